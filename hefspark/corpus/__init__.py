@@ -1,0 +1,1 @@
+"""Readers, the post schema and the stored corpus."""

@@ -1,0 +1,1 @@
+"""The Spark session, storage, progress and safe output folders."""

@@ -1,0 +1,121 @@
+"""The Spark session: the caller's if there is one, else one tuned for the job."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from hefspark.errors import SetupError
+from hefspark.settings import Settings
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+_MIN_JAVA = 17
+
+# Under a cluster master these give way to whatever the user has set.
+_DEFAULTS = {
+    "spark.app.name": "hefspark",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
+    "spark.driver.maxResultSize": "0",
+    "spark.rdd.compress": "false",  # the sampler's state is rewritten every round
+    "spark.broadcast.compress": "false",
+}
+
+
+def get_spark(settings: Settings | None = None) -> SparkSession:
+    """The running session, untouched, or a new one."""
+    from pyspark import SparkConf, SparkContext
+    from pyspark.sql import SparkSession
+
+    if SparkContext._active_spark_context is not None:
+        return SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
+    settings = settings or Settings()
+    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
+    given: dict[str, str] = {}
+    if submitted:
+        SparkContext._ensure_initialized()
+        given = dict(SparkConf().getAll())
+    master = settings.master or given.get("spark.master", "local[*]")
+    local = _local_defaults(master) if master.startswith("local") else {}
+    properties = {**_DEFAULTS, **local, **settings.spark, **given, "spark.master": master}
+    if not submitted:
+        _launch_jvm(properties, is_local=bool(local))
+    return SparkSession.builder.config(
+        conf=SparkConf().setAll(list(properties.items()))
+    ).getOrCreate()
+
+
+def spark_log() -> Path:
+    """Where the JVM that this process starts writes its own messages."""
+    return Path(tempfile.gettempdir(), f"hefspark-{os.getpid()}.log")
+
+
+def _local_defaults(master: str) -> dict[str, str]:
+    asked = re.search(r"\d+", master)
+    cores = int(asked.group()) if asked else os.cpu_count() or 1
+    heap_mb = min(2048 + 256 * cores, psutil.virtual_memory().total // 2**21)
+    return {
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.driver.memory": f"{heap_mb}m",
+        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC",
+        "spark.sql.shuffle.partitions": str(2 * cores),
+        "spark.locality.wait": "0",
+    }
+
+
+def _launch_jvm(properties: dict[str, str], *, is_local: bool) -> None:
+    from pyspark import SparkConf, SparkContext
+
+    _check_java()
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if is_local:
+        os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    with _stderr_to(spark_log()):
+        SparkContext._ensure_initialized(conf=SparkConf().setAll(list(properties.items())))
+
+
+@contextmanager
+def _stderr_to(path: Path) -> Iterator[None]:
+    """Processes started inside keep the file as their standard error, so Spark stays quiet."""
+    original = os.dup(2)
+    log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600)
+    try:
+        os.dup2(log, 2)
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)
+        os.close(log)
+
+
+def _check_java() -> None:
+    installed_by_setup = Path(sys.prefix, "java", "lib", "jvm")
+    if installed_by_setup.is_dir():
+        os.environ["JAVA_HOME"] = str(installed_by_setup)
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    remedy = f"Install Java {_MIN_JAVA} or later (`make setup` does), or point JAVA_HOME at it."
+    if java is None:
+        place = f"in JAVA_HOME ({home})" if home else "on PATH"
+        raise SetupError(f"Spark needs Java, and there is none {place}. {remedy}")
+    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+    version = re.search(r'version "(?:1\.)?(\d+)', banner)
+    if version is None or int(version[1]) < _MIN_JAVA:
+        found = f"is Java {version[1]}" if version else "does not start"
+        raise SetupError(f"{java} {found}. {remedy}")

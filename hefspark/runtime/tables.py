@@ -1,0 +1,49 @@
+"""Parquet tables that Spark, pandas, Polars and DuckDB open as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hefspark.runtime.storage import Location
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+_TIMESTAMP_TYPE = "spark.sql.parquet.outputTimestampType"
+
+
+def write_table(frame: DataFrame, folder: Location, partition_by: str | None = None) -> None:
+    """Write a DataFrame as Parquet parts with nothing else among them."""
+    with _microsecond_timestamps(frame.sparkSession):
+        frame.write.parquet(folder.uri, mode="overwrite", partitionBy=partition_by)
+    for info in folder.files():
+        if info.location.name.startswith(("_", ".")):
+            info.location.delete()
+
+
+def write_small_table(table: pa.Table, folder: Location) -> None:
+    """Write a table that the driver holds, as one part."""
+    buffer = pa.BufferOutputStream()
+    pq.write_table(table, buffer, coerce_timestamps="us")
+    (folder / "part-00000.parquet").write_bytes(buffer.getvalue().to_pybytes())
+
+
+def read_small_table(folder: Location) -> pa.Table:
+    """Read a table that `write_small_table` wrote."""
+    return pq.ParquetFile(pa.BufferReader((folder / "part-00000.parquet").read_bytes())).read()
+
+
+@contextmanager
+def _microsecond_timestamps(spark: SparkSession) -> Iterator[None]:
+    """Spark has no write option for this, and the session may be the caller's."""
+    before = spark.conf.get(_TIMESTAMP_TYPE)
+    spark.conf.set(_TIMESTAMP_TYPE, "TIMESTAMP_MICROS")
+    try:
+        yield
+    finally:
+        spark.conf.set(_TIMESTAMP_TYPE, str(before))
