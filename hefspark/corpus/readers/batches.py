@@ -1,0 +1,169 @@
+"""Records as Arrow batches, with a tally of all that were seen. No Spark."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import pyarrow as pa
+
+from hefspark.corpus.readers.columns import extra_columns
+from hefspark.corpus.readers.dates import AmbiguousDateError, parse_date
+from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, Deletion, Post, Skipped
+from hefspark.corpus.readers.records import Record
+from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Source
+from hefspark.corpus.schema import DATE_COLUMNS, MAX_POST_CHARACTERS, POST_COLUMNS, TOO_LONG
+from hefspark.corpus.tables.json_values import value_text
+from hefspark.corpus.tables.streams import DAMAGE, Broken
+from hefspark.settings import Settings
+
+# Rejections and delete notices ride among the posts, marked by one of these.
+REJECTION, DELETED_ID = "_rejection", "_deleted_id"
+# Which piece of which task read the row; ROW counts from the start of that piece.
+TASK, PIECE = "_task", "_piece"
+
+_BATCH_ROWS = 10_000
+_BATCH_CHARACTERS = 8 << 20
+_CUT_OFF = Broken("the compressed file is cut off here")
+_USUAL_TYPES = {"bigint": pa.int64(), "boolean": pa.bool_()}
+
+
+@dataclass
+class Tally:
+    """What became of the records in one piece of a source."""
+
+    source: int
+    start: int = 0
+    task: int = -1
+    piece: int = 0
+    last_row: int = 0
+    posts: int = 0
+    rejected: int = 0
+    bad_dates: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    columns: set[str] = field(default_factory=set)
+    first_rejection: tuple[int, str] | None = None
+    failure: str | None = None
+
+
+def batch_schema(settings: Settings) -> pa.Schema:
+    """Values stay text, so that one set of Spark expressions types every input."""
+    names = [*POST_COLUMNS, *extra_columns(settings.input), REJECTION, DELETED_ID]
+    moment = pa.timestamp("us", "UTC")
+    return pa.schema(
+        [(name, moment if name in DATE_COLUMNS else pa.string()) for name in names]
+        + [(PLATFORM_ID, pa.bool_()), (ROW, pa.int64()), (FILE, pa.string()), (SIZE, pa.int64())]
+        + [(TASK, pa.int32()), (PIECE, pa.int32())]
+    )
+
+
+def to_batches(
+    records: Iterable[Record], source: Source, settings: Settings, tally: Tally
+) -> Iterator[pa.RecordBatch]:
+    """Fills in `tally`. A fault of the whole file ends the batches and is noted there."""
+    builder = _Builder(source, settings, tally)
+    rows: list[Post] = []
+    size = 0
+    try:
+        for row in _counted(records, tally):
+            rows.append(row)
+            size += len(row.get("text") or "")
+            if len(rows) >= _BATCH_ROWS or size > _BATCH_CHARACTERS:
+                yield builder.batch(rows)
+                rows, size = [], 0
+        if rows:
+            yield builder.batch(rows)
+    except AmbiguousDateError as error:
+        tally.failure = str(AmbiguousDateError(error.value, source))
+    except DAMAGE as error:
+        tally.failure = damage_message(source, error)
+
+
+def damage_message(where: object, error: Exception) -> str:
+    return f"Cannot read {where} ({error}). Repair it, or leave it out of the input."
+
+
+def _counted(records: Iterable[Record], tally: Tally) -> Iterator[Post]:
+    for number, outcome in _until_cut(records, tally):
+        tally.last_row = number
+        if isinstance(outcome, dict):
+            text = outcome["text"] or ""
+            if not isinstance(text, str):
+                text = outcome["text"] = value_text(text) or ""
+            if len(text) > MAX_POST_CHARACTERS:
+                outcome = Broken(TOO_LONG)
+            elif outcome.get("id") is None and not text.strip():
+                outcome = BLANK
+            else:
+                tally.posts += 1
+                outcome[ROW] = number
+                yield outcome
+                continue
+        if isinstance(outcome, Skipped):
+            tally.skipped[outcome.reason] += 1
+        elif isinstance(outcome, Deletion):
+            tally.skipped[DELETE_NOTICE] += 1
+            yield {DELETED_ID: outcome.id, ROW: number}
+        else:
+            tally.rejected += 1
+            tally.first_rejection = tally.first_rejection or (number, outcome.reason)
+            yield {REJECTION: outcome.reason, ROW: number}
+
+
+def _until_cut(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
+    """A collector that was killed leaves a compressed file that is good up to its end."""
+    try:
+        yield from records
+    except EOFError:
+        yield tally.last_row + 1, _CUT_OFF
+
+
+class _Builder:
+    def __init__(self, source: Source, settings: Settings, tally: Tally) -> None:
+        self._schema, self._tally = batch_schema(settings), tally
+        self._constants = {
+            FILE: str(source).encode(errors="replace").decode(),
+            SIZE: source.file.size,
+            TASK: tally.task,
+            PIECE: tally.piece,
+        }
+        zone = ZoneInfo(settings.time_zone)
+        self._parse = lru_cache(4096)(lambda text: parse_date(text, zone, source.day_first))
+
+    def batch(self, rows: list[Post]) -> pa.RecordBatch:
+        present = set().union(*rows)
+        self._tally.columns |= present
+        arrays = []
+        for column in self._schema:
+            name = column.name
+            if name in self._constants:
+                arrays.append(pa.repeat(pa.scalar(self._constants[name], column.type), len(rows)))
+            elif name not in present:
+                arrays.append(pa.nulls(len(rows), column.type))
+            elif name in DATE_COLUMNS:
+                arrays.append(pa.array([self._moment(row.get(name)) for row in rows], column.type))
+            else:
+                arrays.append(_array([row.get(name) for row in rows], column))
+        return pa.RecordBatch.from_arrays(arrays, schema=self._schema)
+
+    def _moment(self, value: Any) -> datetime | None:
+        if value is None:
+            return None
+        if isinstance(value, dict):  # a MongoDB export
+            value = value.get("$date")
+        try:
+            return self._parse(str(value))
+        except ValueError:
+            self._tally.bad_dates += 1
+            return None
+
+
+def _array(values: list[Any], column: pa.Field) -> pa.Array:
+    usual = _USUAL_TYPES.get(POST_COLUMNS.get(column.name, ""), column.type)
+    try:
+        return pa.array(values, usual).cast(column.type)
+    except (pa.ArrowException, UnicodeError, OverflowError, TypeError):
+        return pa.array(map(value_text, values), column.type)

@@ -1,0 +1,151 @@
+"""One function for every shape of JSON payload."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from hefspark.corpus.readers import open_networks, twitter
+from hefspark.corpus.readers.columns import extra_columns, pick_columns
+from hefspark.corpus.readers.outcomes import BLANK, NOT_A_POST, PRIVATE, Deletion, Outcome, Post
+from hefspark.corpus.tables.json_values import TOO_DEEP, flatten, line_values
+from hefspark.corpus.tables.streams import Broken
+from hefspark.settings.reading import InputSettings
+
+NO_TEXT = Broken("the record has no text field")
+
+_MAX_WRAPPERS = 20
+_WRAPPERS = ("statuses", "data", "tweet", "post", "status", "posts", "tweets", "feed", "results")
+_NOTICES = frozenset(
+    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"}
+    | {"friends_str", "errors", "meta", "event", "control", "info", "search_metadata"}
+)
+_ODD_SHAPE = (AttributeError, TypeError, KeyError, IndexError)
+
+
+class PayloadReader:
+    """Turns JSON values into outcomes. `names` collects field names while it is a dict."""
+
+    def __init__(self, settings: InputSettings) -> None:
+        self._asked = {*settings.columns, *extra_columns(settings)}
+        self._extra = extra_columns(settings)
+        self._pick = lru_cache(1024)(lambda names: pick_columns(names, settings))
+        self._try_v1 = not self._asked
+        self.names: dict[str, None] | None = None
+
+    def line_outcomes(self, line: bytes) -> list[Outcome]:
+        if self._try_v1 and b'"id_str"' in line:
+            try:
+                status: Any = twitter.V1_DECODER.decode(line)
+                if status.get("user") and status.get("id_str") and twitter.is_v1(status):
+                    return [twitter.v1_post(status)]
+            except (ValueError, RecursionError, *_ODD_SHAPE):
+                pass  # the general way below says what is wrong
+        values = line_values(line)
+        return [found for value in values for found in self.outcomes(value)] if values else [BLANK]
+
+    def outcomes(self, value: Any, depth: int = 0) -> list[Outcome]:
+        if isinstance(value, Broken):
+            return [value]
+        if depth > _MAX_WRAPPERS:
+            return [TOO_DEEP]
+        if isinstance(value, list):
+            return [found for item in value for found in self.outcomes(item, depth + 1)]
+        if not isinstance(value, dict):
+            return [Broken("the record is not a JSON object")]
+        try:
+            return list(self._of_object(value, depth)) or [NOT_A_POST]
+        except _ODD_SHAPE:
+            return [Broken("a field does not have the type that its platform gives it")]
+
+    def _of_object(self, record: dict[str, Any], depth: int) -> Iterator[Outcome]:
+        if (outcome := _platform_outcome(record)) is not None:
+            yield self._with_asked(outcome, record)
+        elif _is_v2_page(record):
+            for tweet in twitter.flatten_page(record):
+                is_post = "text" in tweet
+                yield self._with_asked(twitter.v2_post(tweet), tweet) if is_post else NOT_A_POST
+        elif record.get("event") in ("update", "status.update") and "payload" in record:
+            payload = record["payload"]
+            inner = (
+                line_values(payload.encode(errors="replace")) if type(payload) is str else payload
+            )
+            yield from self.outcomes(inner, depth + 1)
+        elif isinstance(record.get("post"), dict) and open_networks.is_bluesky(record["post"]):
+            yield from self.outcomes(record["post"], depth + 1)
+        elif isinstance(record.get("tweet"), dict) and twitter.is_v1(record["tweet"]):
+            yield from self.outcomes(record["tweet"], depth + 1)
+        else:
+            yield from self._of_other(record, depth)
+
+    def _of_other(self, record: dict[str, Any], depth: int) -> Iterator[Outcome]:
+        wrapped = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list | dict)]
+        post = self._by_name(record)
+        # A response may say "message": "ok" beside its list of posts.
+        is_envelope = wrapped and "id" not in post and not record.get("text")
+        if "text" in post and not is_envelope:
+            if str(record.get("_type")).startswith("snscrape.modules.twitter"):
+                twitter.complete_snscrape(post, record)
+            yield post
+            return
+        lists = [v for v in record.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if wrapped:
+            yield from self.outcomes(wrapped[0], depth + 1)
+        elif _NOTICES & record.keys() and "id" not in record:
+            yield NOT_A_POST
+        elif len(lists) == 1 and "id" not in post:
+            yield from self.outcomes(lists[0], depth + 1)
+        else:
+            yield NO_TEXT if record else BLANK
+
+    def _by_name(self, record: dict[str, Any]) -> Post:
+        flat = flatten(record)
+        if self.names is not None:
+            self.names.update(dict.fromkeys(flat))
+        usable = [k for k, v in flat.items() if not isinstance(v, dict) or k in self._extra]
+        return {
+            column: next((flat[name] for name in names if flat[name]), flat[names[0]])
+            for column, names in self._pick(tuple(usable)).items()
+        }
+
+    def _with_asked(self, outcome: Outcome, record: dict[str, Any]) -> Outcome:
+        if isinstance(outcome, dict) and self._asked:
+            flat_names = self._by_name(record)
+            outcome.update({k: v for k, v in flat_names.items() if self._is_asked(k, outcome)})
+        return outcome
+
+    def _is_asked(self, column: str, post: Post) -> bool:
+        """A platform's own fields stand, so that a mapping meant for a table does no harm."""
+        return column in self._asked and post.get(column) is None
+
+
+def _platform_outcome(record: dict[str, Any]) -> Outcome | None:
+    if "direct_message" in record or "dmConversation" in record or "recipient_id_str" in record:
+        return PRIVATE
+    if twitter.is_v1(record):
+        return twitter.v1_post(record)
+    if twitter.is_v2(record):
+        return twitter.v2_post(record)
+    if open_networks.is_mastodon(record):
+        return open_networks.mastodon_post(record)
+    if open_networks.is_jetstream(record):
+        return open_networks.jetstream_post(record)
+    if open_networks.is_bluesky(record):
+        return open_networks.bluesky_post(record)
+    if isinstance(notice := record.get("delete"), dict):
+        status = notice.get("status") or notice.get("tweet")
+        return Deletion(str(status.get("id_str") or status["id"])) if status else NOT_A_POST
+    if record.get("event") == "delete" and "payload" in record:
+        return Deletion(str(record["payload"]))
+    return None
+
+
+def _is_v2_page(record: dict[str, Any]) -> bool:
+    data = record.get("data")
+    if not data or not isinstance(data, list | dict):
+        return False
+    first = data[0] if isinstance(data, list) else data
+    has_v2_keys = record.keys() & {"includes", "matching_rules", "__twarc"}
+    meta = record.get("meta")
+    is_v2 = has_v2_keys or (isinstance(meta, dict) and "result_count" in meta) or len(record) == 1
+    is_post = isinstance(first, dict) and first.keys() >= {"id", "text"}
+    return bool(is_post and (is_v2 or twitter.is_v2(first)) and not twitter.is_v1(first))

@@ -1,0 +1,224 @@
+"""Posts from Twitter/X payloads: API v1.1, API v2, twarc and snscrape."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, TypedDict
+
+import msgspec
+
+from hefspark.corpus.readers.outcomes import Post
+from hefspark.corpus.readers.sources import PLATFORM_ID, ArchiveContext
+
+Json = dict[str, Any]
+
+_RETWEET_PREFIX = re.compile(r"RT @\w+: ")
+_NOTE_KEY_LENGTH = 40
+
+
+class _User(TypedDict, total=False):
+    id: Any
+    id_str: Any
+    screen_name: Any
+    description: Any
+    followers_count: Any
+    friends_count: Any
+    listed_count: Any
+    statuses_count: Any
+    favourites_count: Any
+    verified: Any
+    created_at: Any
+
+
+class _Entities(TypedDict, total=False):
+    hashtags: Any
+
+
+class _Body(TypedDict, total=False):
+    text: Any
+    full_text: Any
+    entities: _Entities | None
+
+
+class _Author(TypedDict, total=False):
+    screen_name: Any
+
+
+class _Original(_Body, total=False):
+    extended_tweet: _Body | None
+    user: _Author | None
+
+
+class _Status(_Body, total=False):
+    id_str: Any
+    created_at: Any
+    extended_tweet: _Body | None
+    retweeted_status: _Original | None
+    user: _User | None
+    conversation_id_str: Any
+    in_reply_to_status_id: Any
+    in_reply_to_status_id_str: Any
+    in_reply_to_user_id: Any
+    in_reply_to_user_id_str: Any
+
+
+# Builds only what `v1_post` reads, about a twentieth of a line, and passes over the rest.
+V1_DECODER = msgspec.json.Decoder(_Status)
+
+
+def is_v1(record: Json) -> bool:
+    if "text" not in record and "full_text" not in record:
+        return False
+    user = record.get("user")
+    has_author = isinstance(user, dict) and "screen_name" in user
+    return has_author or "id_str" in record or "extended_tweet" in record
+
+
+def is_v2(record: Json) -> bool:
+    marks = (
+        "edit_history_tweet_ids",
+        "referenced_tweets",
+        "public_metrics",
+        "note_tweet",
+        "__twarc",
+    )
+    return "text" in record and (
+        any(isinstance(record.get(mark), list | dict) for mark in marks)
+        or record.keys() >= {"author_id", "conversation_id"}
+    )
+
+
+def unescape(text: str) -> str:
+    """Twitter escapes these three and no others, so `&copy=1` is what the author typed."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def v1_post(status: Json) -> Post:
+    original = status.get("retweeted_status")
+    source = original or status
+    body = source.get("extended_tweet") or source
+    text = body.get("full_text") or source.get("full_text") or source.get("text") or ""
+    if original:
+        author = (original.get("user") or {}).get("screen_name")
+        text = _retweet_text(status.get("full_text") or status.get("text") or "", text, author)
+    user = status.get("user")
+    user = user if isinstance(user, dict) else {"screen_name": user}
+    return {
+        PLATFORM_ID: True,
+        "id": status.get("id_str") or status.get("id"),
+        "text": unescape(text),
+        "created_at": status.get("created_at"),
+        "user_id": user.get("id_str") or user.get("id") or status.get("user_id_str"),
+        "screen_name": user.get("screen_name"),
+        "conversation_id": status.get("conversation_id_str"),
+        "reply_to_id": status.get("in_reply_to_status_id_str")
+        or status.get("in_reply_to_status_id"),
+        "reply_to_user_id": status.get("in_reply_to_user_id_str")
+        or status.get("in_reply_to_user_id"),
+        "is_retweet": True if original else None,
+        "hashtags": _hashtags(body, "text"),
+        "profile": user.get("description"),
+        "followers_count": user.get("followers_count"),
+        "friends_count": user.get("friends_count"),
+        "listed_count": user.get("listed_count"),
+        "statuses_count": user.get("statuses_count"),
+        "favourites_count": user.get("favourites_count"),
+        "verified": user.get("verified"),
+        "user_created_at": user.get("created_at"),
+    }
+
+
+def note_key(text: str) -> str:
+    """An archive links a long text to its cut-off post by nothing but how both begin."""
+    return re.sub(r"^(@\w+ )+|https?://\S+", "", unescape(text))[:_NOTE_KEY_LENGTH]
+
+
+def complete_from_archive(post: Post, archive: ArchiveContext) -> None:
+    post.update({name: value for name, value in archive.account.items() if not post.get(name)})
+    if "…" in post["text"][-80:]:
+        key = f"{post['created_at']}|{note_key(post['text'])}"
+        post["text"] = archive.long_texts.get(key, post["text"])
+
+
+def flatten_page(page: Json) -> Iterator[Json]:
+    """The posts of a v2 response, each with its author and the posts that it refers to."""
+    includes = page.get("includes") or {}
+    users = {user.get("id"): user for user in includes.get("users") or ()}
+    tweets = {tweet.get("id"): tweet for tweet in includes.get("tweets") or ()}
+    for tweet in page["data"] if isinstance(page["data"], list) else [page["data"]]:
+        references = tweet.get("referenced_tweets") or ()
+        yield {
+            "author": users.get(tweet.get("author_id")),
+            **tweet,
+            "referenced_tweets": [{**tweets.get(r.get("id"), {}), **r} for r in references],
+        }
+
+
+def v2_post(tweet: Json) -> Post:
+    references = {r.get("type"): r for r in tweet.get("referenced_tweets") or ()}
+    original = references.get("retweeted")
+    source = original if original and original.get("text") else tweet
+    body = source.get("note_tweet") or source
+    text = body.get("text") or source["text"] or ""
+    author = tweet.get("author") or {}
+    counts = author.get("public_metrics") or {}
+    return {
+        PLATFORM_ID: True,
+        "id": tweet.get("id"),
+        "text": unescape(text if source is tweet else _retweet_text(tweet["text"], text, None)),
+        "created_at": tweet.get("created_at"),
+        "user_id": tweet.get("author_id") or author.get("id"),
+        "screen_name": author.get("username"),
+        "conversation_id": tweet.get("conversation_id"),
+        "reply_to_id": references.get("replied_to", {}).get("id"),
+        "reply_to_user_id": tweet.get("in_reply_to_user_id"),
+        "is_retweet": True if original else None,
+        "hashtags": _hashtags(body if "entities" in body else source, "tag"),
+        "profile": author.get("description"),
+        "followers_count": counts.get("followers_count"),
+        "friends_count": counts.get("following_count"),
+        "listed_count": counts.get("listed_count"),
+        "statuses_count": counts.get("tweet_count"),
+        "favourites_count": counts.get("like_count"),
+        "verified": author.get("verified"),
+        "user_created_at": author.get("created_at"),
+    }
+
+
+def complete_snscrape(post: Post, tweet: Json) -> None:
+    """Its names are usual ones; what is left to do is retweets and escapes."""
+    text = post["text"] or ""
+    if original := tweet.get("retweetedTweet"):
+        whole = original.get("rawContent") or original.get("content") or ""
+        text = _retweet_text(text, whole, (original.get("user") or {}).get("username"))
+    post.update({PLATFORM_ID: True, "text": unescape(text), "is_retweet": bool(original)})
+
+
+def complete_twarc_row(post: Post, row: dict[str, str]) -> None:
+    """twarc-csv escapes line breaks; its early versions wrote each text as a JSON string."""
+    for name in ("text", "profile"):
+        text = post.get(name) or ""
+        post[name] = text.replace("\\n", "\n")
+        if "referenced_tweets" in row and text.startswith('"'):
+            with suppress(ValueError):
+                post[name] = json.loads(text)
+    references: Json = {}
+    with suppress(ValueError, TypeError, KeyError):
+        references = {r["type"]: r for r in json.loads(row.get("referenced_tweets") or "[]")}
+    if whole := references.get("retweeted", {}).get("text"):
+        post["text"] = _retweet_text(post["text"], whole, None)
+    post["text"] = unescape(post["text"])
+    post["reply_to_id"] = post.get("reply_to_id") or references.get("replied_to", {}).get("id")
+    is_retweet = "retweeted" in references or row.get("referenced_tweets.retweeted.id")
+    post["is_retweet"] = True if is_retweet else None
+
+
+def _retweet_text(cut: str, whole: str, author: str | None) -> str:
+    prefix = _RETWEET_PREFIX.match(cut)
+    return (prefix[0] if prefix else f"RT @{author}: " if author else "") + whole if whole else cut
+
+
+def _hashtags(body: Json, key: str) -> str:
+    tags = (body.get("entities") or {}).get("hashtags")
+    return " ".join([tag.get(key) or "" for tag in tags]) if tags else ""
