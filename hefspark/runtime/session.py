@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +38,15 @@ _DEFAULTS = {
 }
 
 
+_process_settings = ContextVar("settings", default=Settings())  # noqa: B039 (frozen)
+
+
+def use_settings(settings: Settings) -> Settings:
+    """Name the settings for a session that something starts unasked, such as opening a URI."""
+    _process_settings.set(settings)
+    return settings
+
+
 def get_spark(settings: Settings | None = None) -> SparkSession:
     """The running session, untouched, or a new one."""
     from pyspark import SparkConf, SparkContext
@@ -43,14 +54,14 @@ def get_spark(settings: Settings | None = None) -> SparkSession:
 
     if SparkContext._active_spark_context is not None:
         return SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
-    settings = settings or Settings()
+    settings = settings or _process_settings.get()
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     given: dict[str, str] = {}
     if submitted:
         SparkContext._ensure_initialized()
         given = dict(SparkConf().getAll())
     master = settings.master or given.get("spark.master", "local[*]")
-    local = _local_defaults(master) if master.startswith("local") else {}
+    local = _local_defaults(master, settings) if master.startswith("local") else {}
     properties = {**_DEFAULTS, **local, **settings.spark, **given, "spark.master": master}
     if not submitted:
         _launch_jvm(properties, is_local=bool(local))
@@ -59,15 +70,21 @@ def get_spark(settings: Settings | None = None) -> SparkSession:
     ).getOrCreate()
 
 
+@functools.cache
 def spark_log() -> Path:
     """Where the JVM that this process starts writes its own messages."""
-    return Path(tempfile.gettempdir(), f"hefspark-{os.getpid()}.log")
+    descriptor, name = tempfile.mkstemp(prefix="hefspark-", suffix=".log")
+    os.close(descriptor)
+    return Path(name)
 
 
-def _local_defaults(master: str) -> dict[str, str]:
+def _local_defaults(master: str, settings: Settings) -> dict[str, str]:
     asked = re.search(r"\d+", master)
     cores = int(asked.group()) if asked else os.cpu_count() or 1
-    heap_mb = min(2048 + 256 * cores, psutil.virtual_memory().total // 2**21)
+    half_of_memory = psutil.virtual_memory().total // 2**21
+    # MLlib keeps dense matrices in the JVM; the other stages only pass batches through it.
+    is_mllib = settings.topics.engine == "mllib"
+    heap_mb = half_of_memory if is_mllib else min(2048 + 256 * cores, half_of_memory)
     return {
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
@@ -94,7 +111,7 @@ def _launch_jvm(properties: dict[str, str], *, is_local: bool) -> None:
 def _stderr_to(path: Path) -> Iterator[None]:
     """Processes started inside keep the file as their standard error, so Spark stays quiet."""
     original = os.dup(2)
-    log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600)
+    log = os.open(path, os.O_WRONLY | os.O_APPEND)
     try:
         os.dup2(log, 2)
         yield

@@ -26,7 +26,7 @@ class FileInfo(NamedTuple):
     modified: float
 
 
-def locate(path: str | os.PathLike[str] | Location) -> Location:
+def locate(path: Place) -> Location:
     """A path with no scheme is on the driver's own disk, whatever Hadoop's default is."""
     if isinstance(path, Location):
         return path
@@ -120,6 +120,10 @@ class Location(ABC):
     @abstractmethod
     def move(self, target: Location) -> None:
         """Rename to a name that is free. For a folder on an object store it is not atomic."""
+
+
+Place = str | os.PathLike[str] | Location
+"""A path or URI as a caller gives it."""
 
 
 class LocalLocation(Location):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hefspark.errors import StoredFormatError
 from hefspark.runtime.storage import Location
 
 if TYPE_CHECKING:
@@ -29,13 +30,17 @@ def write_table(frame: DataFrame, folder: Location, partition_by: str | None = N
 def write_small_table(table: pa.Table, folder: Location) -> None:
     """Write a table that the driver holds, as one part."""
     buffer = pa.BufferOutputStream()
-    pq.write_table(table, buffer, coerce_timestamps="us")
+    pq.write_table(table, buffer, coerce_timestamps="us", write_page_checksum=True)
     (folder / "part-00000.parquet").write_bytes(buffer.getvalue().to_pybytes())
 
 
 def read_small_table(folder: Location) -> pa.Table:
     """Read a table that `write_small_table` wrote."""
-    return pq.ParquetFile(pa.BufferReader((folder / "part-00000.parquet").read_bytes())).read()
+    content = pa.BufferReader((folder / "part-00000.parquet").read_bytes())
+    try:
+        return pq.ParquetFile(content, page_checksum_verification=True).read()
+    except (pa.ArrowException, OSError):
+        raise StoredFormatError(f"{folder} is damaged. Restore or rebuild it.") from None
 
 
 @contextmanager

@@ -1,0 +1,3 @@
+from hefspark.cli import main
+
+raise SystemExit(main())

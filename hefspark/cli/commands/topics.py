@@ -1,0 +1,24 @@
+"""Learn topics from a corpus, without labels."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from hefspark.cli import options as shared
+from hefspark.cli.summaries import print_summary
+
+if TYPE_CHECKING:
+    from hefspark.settings import Settings
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpus", metavar="CORPUS", help="a folder that `prepare` wrote")
+    shared.add_out(parser, "TOPICS")
+    shared.add_topic_options(parser)
+
+
+def run(options: Namespace, settings: Settings) -> None:
+    from hefspark.pipeline.topics import topics
+
+    print_summary(options.out, topics(options.corpus, options.out, settings))

@@ -1,0 +1,48 @@
+"""A failure as one line with its cause, never a stack trace."""
+
+import re
+import sys
+import traceback
+
+from hefspark.errors import HefsparkError
+
+# Spark reports a failure on an executor or in the JVM as text around the original error.
+_CAUSES = {
+    r"hefspark\.errors\.\w+: (.*)": "{}",
+    r"(No space left on device|Disk quota exceeded)": "{}. Free some space and run it again.",
+    r"OutOfMemoryError(.*)": "Spark ran out of memory{}. Raise spark.driver.memory or, on a "
+    "cluster, spark.executor.memory.",
+    r"(Could not parse Master URL: .*|Master must .*)": "{}. Correct --master.",
+    r'No FileSystem for scheme:? "?(\w+)': "Spark has no connector for {}://. Add its jar with "
+    "the setting spark.jars.",
+}
+
+
+def report_failure(error: BaseException) -> int:
+    """Print the failure, and return the exit status."""
+    if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+        sys.stdout = None
+        return 0
+    # Spark's own handler for Ctrl-C can fail while it cancels jobs.
+    if KeyboardInterrupt in (type(error), type(error.__context__)):
+        print("hefspark: interrupted. The same command resumes.", file=sys.stderr)
+        return 130
+    print(f"hefspark: {_describe(error)}", file=sys.stderr)
+    return 1
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, HefsparkError):
+        return str(error)
+    details = "".join(traceback.format_exception(error))
+    for pattern, message in _CAUSES.items():
+        if found := re.search(pattern, details):
+            return message.format(found[1])
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
+    from hefspark.runtime.session import spark_log
+
+    with spark_log().open("a") as log:
+        log.write(details)
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line} (details are in {spark_log()})"

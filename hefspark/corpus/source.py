@@ -1,0 +1,74 @@
+"""A command's INPUT: files to read, or a prepared corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+
+from hefspark.corpus.readers import Inputs, find_inputs, read_posts
+from hefspark.corpus.stored import POSTS, REJECTED, Corpus
+from hefspark.corpus.tokenizing import TOKEN_COLUMNS
+from hefspark.runtime.manifest import peek_manifest
+from hefspark.runtime.output import WORK_FOLDER, Workspace
+from hefspark.runtime.storage import Location, locate
+from hefspark.settings import Settings
+from hefspark.text.tokenizer import TokenizerSpec
+
+
+@dataclass(frozen=True)
+class Posts:
+    """Use `frame` in one action, then call `finish` for the account of what was read."""
+
+    frame: DataFrame
+    kept_columns: list[str]
+    finish: Callable[[], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class PostSource:
+    named: list[Location]
+    found: Inputs | Corpus
+    settings: Settings
+
+    @classmethod
+    def find(cls, inputs: Sequence[str], settings: Settings) -> PostSource:
+        """Check the inputs. For local paths this needs no JVM."""
+        named = [locate(path) for path in inputs]
+        corpora = [Corpus.open(place) if _is_corpus(place) else None for place in named]
+        if len(corpora) == 1 and corpora[0]:
+            return cls(named, corpora[0], settings)
+        paths = [c.folder / POSTS if c else place for c, place in zip(corpora, named, strict=True)]
+        return cls(named, find_inputs([place.path for place in paths], settings), settings)
+
+    @property
+    def causes(self) -> object:
+        """What decides the posts; it changes when a file does."""
+        if isinstance(self.found, Corpus):
+            return self.found.manifest["id"]
+        files = [(info.location.path, info.size, info.modified) for info in self.found.files]
+        return files, self.settings.input.model_dump(), self.settings.time_zone
+
+    def read(
+        self, spark: SparkSession, workspace: Workspace, tokenizer: TokenizerSpec | None = None
+    ) -> Posts:
+        """The frame has `lang` and `terms` only if they were made by `tokenizer`."""
+        if isinstance(self.found, Corpus):
+            frame, manifest = self.found.posts(spark), self.found.manifest
+            if self.found.tokenizer != tokenizer:
+                frame = frame.drop(*TOKEN_COLUMNS)
+            account = {"read": manifest["counts"]["posts"], "skipped": {}, "rejected": 0}
+            return Posts(frame, manifest["kept_columns"], lambda: account)
+        reading = read_posts(spark, self.found, self.settings, workspace.scratch / "reading")
+        rejected = workspace.staging / REJECTED
+        return Posts(reading.posts, reading.kept_columns, lambda: reading.finish(rejected))
+
+
+def _is_corpus(place: Location) -> bool:
+    """An unfinished one counts, so that opening it fails instead of reading half of its parts."""
+    if not place.is_dir():
+        return False
+    manifest = peek_manifest(place)
+    return manifest["kind"] == "corpus" if manifest else (place / WORK_FOLDER).exists()

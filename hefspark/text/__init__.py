@@ -1,0 +1,1 @@
+"""Normalising, language detection and tokenizing. No Spark."""

@@ -1,0 +1,123 @@
+"""Japanese terms: base forms of nouns, verbs and adjectives, from MeCab."""
+
+import csv
+import functools
+import importlib
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import fugashi
+
+from hefspark.errors import SetupError
+
+_PACKAGES = {"ipadic": "ipadic", "unidic-lite": "unidic_lite", "unidic": "unidic"}
+_TOO_SHORT = re.compile(r"[ぁ-ヿa-z]|[ーっッ]+")
+# MeCab prints each token itself: three times as fast as node objects, which also leak.
+_OUTPUT_FORMAT = ("-O", "", "-F", r"%H\t%m\n", "-U", r"%H\t%m\n", "-E", "")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a family of dictionaries keeps the base form, and which tokens carry content."""
+
+    base_form_column: int
+    content_classes: frozenset[str]
+    empty_subclasses: frozenset[str]
+
+
+IPADIC = Layout(
+    6, frozenset({"名詞", "動詞", "形容詞"}), frozenset({"非自立", "代名詞", "数", "特殊"})
+)
+UNIDIC = Layout(
+    10, frozenset({"名詞", "動詞", "形容詞", "形状詞"}), frozenset({"数詞", "助動詞語幹"})
+)
+
+
+class Mecab:
+    """A tagger with its dictionary's layout. It cannot be pickled: use `open_mecab`."""
+
+    def __init__(self, dictionary: str, user_dictionary: str | None) -> None:
+        arguments = ["-r", os.devnull, "-d", str(_dictionary_folder(dictionary)), *_OUTPUT_FORMAT]
+        if user_dictionary:
+            arguments += ["-u", str(_here_or_shipped(user_dictionary))]
+        try:
+            tagger = fugashi.GenericTagger(shlex.join(arguments))
+        except RuntimeError:
+            names = " with ".join(filter(None, (dictionary, user_dictionary)))
+            raise SetupError(
+                f"MeCab cannot open the dictionary {names}. Compile it with mecab-dict-index; "
+                "a user dictionary must be compiled against its system dictionary."
+            ) from None
+        files = tagger.dictionary_info
+        if any(file["charset"].lower().replace("-", "") != "utf8" for file in files):
+            raise SetupError(f"The dictionary {dictionary} is not UTF-8. Compile it with -t utf8.")
+        self.parse = tagger.parse
+        self.identity = ", ".join(
+            f"{file['size']} entries in {os.path.getsize(file['filename'])} bytes" for file in files
+        )
+        self._layout = self._find_layout(dictionary)
+
+    def terms(self, token_line: str, stop_words: frozenset[str]) -> list[str]:
+        """The term of one line of `parse`'s output, if it has one."""
+        features, surface = _split(token_line)
+        layout = self._layout
+        if len(features) < 2 or features[0] not in layout.content_classes:
+            return []
+        # Suffixes of nouns (駅, 代, 病) carry content; those of verbs (れる) do not.
+        is_inflection = features[1] == "接尾" and features[0] != "名詞"
+        if is_inflection or features[1] in layout.empty_subclasses:
+            return []
+        base = features[layout.base_form_column] if len(features) > layout.base_form_column else "*"
+        term = (surface if base == "*" else base).lower()
+        is_word = any(map(str.isalpha, term)) and not _TOO_SHORT.fullmatch(term)
+        return [term] if is_word and term not in stop_words else []
+
+    def _find_layout(self, dictionary: str) -> Layout:
+        features, _ = _split(self.parse("食べた").split("\n")[0])
+        for layout in (IPADIC, UNIDIC):
+            if features[layout.base_form_column :][:1] == ["食べる"]:
+                return layout
+        raise SetupError(f"The dictionary {dictionary} has neither IPADIC's nor UniDic's columns.")
+
+
+@functools.cache
+def open_mecab(dictionary: str, user_dictionary: str | None = None) -> Mecab:
+    """One tagger for each process, because MeCab never frees one."""
+    return Mecab(dictionary, user_dictionary)
+
+
+def portable_name(dictionary: str) -> str:
+    """A dictionary's name as a model stores it: a package's name, or an absolute path."""
+    return dictionary if dictionary in _PACKAGES else str(Path(dictionary).expanduser().absolute())
+
+
+def _split(token_line: str) -> tuple[list[str], str]:
+    features, _, surface = token_line.partition("\t")
+    return next(csv.reader([features]), []), surface
+
+
+def _dictionary_folder(dictionary: str) -> Path:
+    if dictionary not in _PACKAGES:
+        folder = _here_or_shipped(dictionary)
+    else:
+        try:
+            folder = Path(importlib.import_module(_PACKAGES[dictionary]).DICDIR)
+        except ImportError:
+            raise SetupError(f"A dictionary is missing. Run: pip install {dictionary}") from None
+    if not (folder / "sys.dic").is_file():
+        raise SetupError(f"{folder} has no sys.dic. Set text.dictionary to a compiled dictionary.")
+    return folder
+
+
+def _here_or_shipped(path: str) -> Path:
+    """Spark puts the files and archives that it ships in each worker's working folder."""
+    for candidate in (Path(path), Path(Path(path).name)):
+        if candidate.exists():
+            return candidate
+    raise SetupError(
+        f"There is no dictionary at {path}. Name {', '.join(_PACKAGES)}, "
+        "or a path that every executor has or is shipped."
+    )

@@ -1,0 +1,1 @@
+"""The topic model, its two LDA engines and the `topics` stage."""

@@ -1,0 +1,61 @@
+"""What to train for a corpus of a given size."""
+
+import math
+from dataclasses import dataclass
+
+from hefspark.settings.learning import TopicSettings
+
+_MAX_TOPICS = 1000
+_MAX_MLLIB_TOPICS = 200  # its time and memory grow with the number of topics
+_TOKENS_WORTH_A_PARTITION = 2_000_000  # below this, rounds cost more than a core saves
+_MAX_TOKENS_A_PARTITION = 10_000_000
+_MAX_TOKENS = 40_000_000  # the sample's limit where posts are long
+
+
+@dataclass(frozen=True)
+class LdaSpec:
+    """One LDA run. α and β are the Dirichlet parameters of each topic and each term."""
+
+    topic_count: int
+    alpha: float
+    beta: float
+    iterations: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    runs: tuple[LdaSpec, ...]
+    word_vectors: bool
+    sample_share: float
+    min_posts: int
+    pool_tokens: int  # 1 leaves each post alone
+    partitions: int
+
+
+def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> Plan:
+    share = min(1.0, settings.max_posts / posts, _MAX_TOKENS / tokens)
+    posts, tokens = round(posts * share), round(tokens * share)
+    finest = min(_MAX_TOPICS, max(10, round(1.5 * math.sqrt(posts))))
+    if settings.count:
+        counts = [settings.count]
+    elif settings.engine == "mllib":
+        counts = [min(finest, _MAX_MLLIB_TOPICS)]
+    else:
+        counts = [finest, *[max(5, finest // 5)] * 3]
+    runs = tuple(
+        LdaSpec(count, settings.alpha or _alpha(count), settings.beta, settings.iterations or 100)
+        for count in counts
+    )
+    busy = min(math.ceil(cores / len(runs)), math.ceil(tokens / _TOKENS_WORTH_A_PARTITION))
+    return Plan(
+        runs=runs,
+        word_vectors=settings.count is None,
+        sample_share=share,
+        min_posts=settings.min_posts or 1 + sum(posts > size for size in (1e3, 5e4, 1e6, 1.5e6)),
+        pool_tokens=settings.pool_tokens if settings.pooling else 1,
+        partitions=settings.partitions or max(busy, math.ceil(tokens / _MAX_TOKENS_A_PARTITION)),
+    )
+
+
+def _alpha(topic_count: int) -> float:
+    return 5 / topic_count
