@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from hefspark.corpus.readers.columns import extra_columns
 from hefspark.corpus.readers.dates import AmbiguousDateError, parse_date
@@ -25,9 +26,11 @@ REJECTION, DELETED_ID = "_rejection", "_deleted_id"
 # Which piece of which task read the row; ROW counts from the start of that piece.
 TASK, PIECE = "_task", "_piece"
 
-_BATCH_ROWS = 10_000
+_BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 8 << 20
 _CUT_OFF = Broken("the compressed file is cut off here")
+_MOMENT = pa.timestamp("us", "UTC")
+_ODD_VALUE = (pa.ArrowException, UnicodeError, OverflowError, TypeError)
 _USUAL_TYPES = {"bigint": pa.int64(), "boolean": pa.bool_()}
 
 
@@ -45,6 +48,7 @@ class Tally:
     bad_dates: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     columns: set[str] = field(default_factory=set)
+    untidy: set[str] = field(default_factory=set)  # the columns that need more than a cast
     first_rejection: tuple[int, str] | None = None
     failure: str | None = None
 
@@ -52,9 +56,8 @@ class Tally:
 def batch_schema(settings: Settings) -> pa.Schema:
     """Values stay text, so that one set of Spark expressions types every input."""
     names = [*POST_COLUMNS, *extra_columns(settings.input), REJECTION, DELETED_ID]
-    moment = pa.timestamp("us", "UTC")
     return pa.schema(
-        [(name, moment if name in DATE_COLUMNS else pa.string()) for name in names]
+        [(name, _MOMENT if name in DATE_COLUMNS else pa.string()) for name in names]
         + [(PLATFORM_ID, pa.bool_()), (ROW, pa.int64()), (FILE, pa.string()), (SIZE, pa.int64())]
         + [(TASK, pa.int32()), (PIECE, pa.int32())]
     )
@@ -144,26 +147,35 @@ class _Builder:
             elif name not in present:
                 arrays.append(pa.nulls(len(rows), column.type))
             elif name in DATE_COLUMNS:
-                arrays.append(pa.array([self._moment(row.get(name)) for row in rows], column.type))
+                arrays.append(self._moments([row.get(name) for row in rows]))
             else:
-                arrays.append(_array([row.get(name) for row in rows], column))
+                arrays.append(self._values([row.get(name) for row in rows], column))
         return pa.RecordBatch.from_arrays(arrays, schema=self._schema)
 
-    def _moment(self, value: Any) -> datetime | None:
-        if value is None:
-            return None
+    def _values(self, values: list[Any], column: pa.Field) -> pa.Array:
+        name = column.name
+        try:
+            array = pa.array(values, _USUAL_TYPES.get(POST_COLUMNS.get(name, ""), column.type))
+        except _ODD_VALUE:
+            array = pa.array(map(value_text, values), column.type)
+        is_text = array.type == pa.string() and array.null_count < len(array)
+        if is_text and not (name.endswith("id") and pc.all(pc.ascii_is_decimal(array)).as_py()):
+            self._tally.untidy.add(name)
+        return array.cast(column.type)
+
+    def _moments(self, values: list[Any]) -> pa.Array:
+        with suppress(*_ODD_VALUE):  # the bulk format's spelling, a whole batch at a time
+            texts = pa.array(values, pa.string())
+            moments = pc.strptime(texts, "%a %b %d %H:%M:%S %z %Y", "us")
+            return moments.cast(_MOMENT)
+        return pa.array([self._moment(value) for value in values], pa.int64()).cast(_MOMENT)
+
+    def _moment(self, value: Any) -> int | None:
         if isinstance(value, dict):  # a MongoDB export
             value = value.get("$date")
         try:
-            return self._parse(str(value))
+            moment = None if value is None else self._parse(str(value))
         except ValueError:
             self._tally.bad_dates += 1
             return None
-
-
-def _array(values: list[Any], column: pa.Field) -> pa.Array:
-    usual = _USUAL_TYPES.get(POST_COLUMNS.get(column.name, ""), column.type)
-    try:
-        return pa.array(values, usual).cast(column.type)
-    except (pa.ArrowException, UnicodeError, OverflowError, TypeError):
-        return pa.array(map(value_text, values), column.type)
+        return round(moment.timestamp() * 1e6) if moment else None

@@ -1,6 +1,6 @@
 """Any DataFrame of posts as the post schema, by native expressions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -37,11 +37,11 @@ def conform(frame: DataFrame, settings: Settings) -> DataFrame:
     require_asked_columns(fields, settings.input)
     columns = post_columns(frame, pick_fields(fields, settings), settings, _WHERE.lower())
     made = made_id("text", "created_at", "user_id")
-    return frame.select(columns).withColumn("id", F.coalesce("id", made)).drop(BAD_DATE)
+    return frame.select(columns).withColumn("id", F.expr(f"coalesce(id, {made})")).drop(BAD_DATE)
 
 
-def made_id(*columns: str) -> Column:
-    return F.expr(f"concat('h', lower(lpad(hex(xxhash64({', '.join(columns)})), 16, '0')))")
+def made_id(*columns: str) -> str:
+    return f"concat('h', lpad(hex(xxhash64({', '.join(columns)})), 16, '0'))"
 
 
 def quoted(name: str) -> str:
@@ -73,13 +73,20 @@ def pick_fields(fields: Mapping[str, Field], settings: Settings) -> dict[str, Fi
 
 
 def post_columns(
-    frame: DataFrame, fields: Mapping[str, Field], settings: Settings, where: object
+    frame: DataFrame,
+    fields: Mapping[str, Field],
+    settings: Settings,
+    where: object,
+    tidy: Collection[str] = (),
 ) -> list[Column]:
-    """The post schema with null for a missing or damaged id, the kept columns, and BAD_DATE."""
-    sql = {
-        name: _converted(name, *fields[name]) if name in fields else f"CAST(NULL AS {kind})"
-        for name, kind in POST_COLUMNS.items()
-    }
+    """The post schema with null for a missing or damaged id, the kept columns, and BAD_DATE.
+
+    The columns in `tidy` are known to need no more than a cast.
+    """
+    sql = {name: f"CAST(NULL AS {kind})" for name, kind in POST_COLUMNS.items()}
+    for name in sql.keys() & fields.keys():
+        cast = f"CAST({fields[name][0]} AS {POST_COLUMNS[name]})"
+        sql[name] = cast if name in tidy else _converted(name, *fields[name])
     sql["text"] = f"coalesce({sql['text']}, '')"
     sql["is_retweet"] = f"coalesce({sql['is_retweet']}, startswith({sql['text']}, 'RT @'))"
     if targets := [fields[n][0] for n in ("reply_to_id", "reply_to_user_id") if n in fields]:
@@ -125,7 +132,7 @@ def _identifier(column: str, kind: str) -> str:
         is_exact = f"abs({column}) < {_EXACT_BELOW[kind]} AND {column} = rint({column})"
         return f"if({is_exact}, CAST(try_cast({column} AS bigint) AS string), NULL)"
     if kind == "binary":
-        return f"lower(hex({column}))"
+        return f"hex({column})"
     if kind != "string":
         return f"CAST({column} AS string)"
     text = f"trim({column})"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -14,7 +15,9 @@ from hefspark.runtime.storage import LocalLocation, Location
 
 IS_REPEAT, IS_WITHDRAWN = "_is_repeat", "_is_withdrawn"
 
-_MAX_DRIVER_IDS = 4_000_000
+_MAX_DRIVER_IDS = 20_000_000  # eight bytes each
+_HASHED_BYTES = 120
+_MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=17, dtype=np.uint64) | np.uint64(1)
 _MAX_BROADCAST_BYTES = 64 << 20
 
 # Orders the rows of a file, and files among themselves.
@@ -40,18 +43,27 @@ def are_distinct(columns: Sequence[IdColumn], rows: int) -> bool:
     """Whether it can be seen without a Spark job that no id repeats, as is usual."""
     if rows > _MAX_DRIVER_IDS or not all(isinstance(c.file, LocalLocation) for c in columns):
         return False
-    chunks = []
+    hashes, filled = np.empty(rows, np.uint64), 0
     try:
         for file, name in columns:
-            table = pq.ParquetFile(file.path).read([name]).flatten()
-            chunks += table.column(0).cast(pa.large_string()).chunks
+            for batch in pq.ParquetFile(file.path).iter_batches(columns=[name]):
+                ids = pa.table(batch).flatten().column(0).drop_null().cast(pa.string())
+                hashes[filled : filled + len(ids)] = _hashed(ids.combine_chunks())
+                filled += len(ids)
     except (OSError, IndexError, pa.ArrowException):
         return False
-    ids = pa.chunked_array(chunks, pa.large_string())
-    distinct = bool(pc.count_distinct(ids).as_py() == len(ids) - ids.null_count)
-    del ids, chunks
-    pa.default_memory_pool().release_unused()
-    return distinct
+    hashes[:filled].sort()
+    return not np.any(hashes[1:filled] == hashes[:filled][:-1])
+
+
+def _hashed(ids: pa.Array) -> np.ndarray:
+    """64 bits for each id, eight bytes at a time: a tenth of the cost of a hash table."""
+    tails = pc.binary_slice(ids.view(pa.binary()), -_HASHED_BYTES, 2**31 - 1).view(pa.string())
+    width = (pc.max(pc.binary_length(tails)).as_py() or 0) // 8 + 1
+    padded = pc.ascii_rpad(tails, 8 * width, "\0")
+    words = np.frombuffer(padded.buffers()[2], np.uint64, len(ids) * width).reshape(-1, width)
+    mixed = words * _MULTIPLIERS[:width]  # padding stays zero, so the width does not matter
+    return ((mixed ^ (mixed >> np.uint64(29))) * _MULTIPLIERS[-1]).sum(axis=1)
 
 
 def mark_repeats(rows: DataFrame, folder: Location) -> DataFrame:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from hefspark.corpus.readers import open_networks, twitter
 from hefspark.corpus.readers.columns import extra_columns, pick_columns
 from hefspark.corpus.readers.outcomes import BLANK, NOT_A_POST, PRIVATE, Deletion, Outcome, Post
@@ -19,7 +21,8 @@ _NOTICES = frozenset(
     {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends"}
     | {"friends_str", "errors", "meta", "event", "control", "info", "search_metadata"}
 )
-_ODD_SHAPE = (AttributeError, TypeError, KeyError, IndexError)
+_ODD_SHAPE = (AttributeError, TypeError, KeyError, IndexError, msgspec.ValidationError)
+_decode_status = msgspec.json.Decoder(twitter.Status).decode
 
 
 class PayloadReader:
@@ -35,11 +38,15 @@ class PayloadReader:
     def line_outcomes(self, line: bytes) -> list[Outcome]:
         if self._try_v1 and b'"id_str"' in line:
             try:
-                status: Any = twitter.V1_DECODER.decode(line)
-                if status.get("user") and status.get("id_str") and twitter.is_v1(status):
+                status = _decode_status(line)
+                if (
+                    status.id_str
+                    and (status.text or status.full_text)
+                    and not status.recipient_id_str
+                ):
                     return [twitter.v1_post(status)]
-            except (ValueError, RecursionError, *_ODD_SHAPE):
-                pass  # the general way below says what is wrong
+            except (ValueError, RecursionError):
+                pass  # the general way says what is wrong
         values = line_values(line)
         return [found for value in values for found in self.outcomes(value)] if values else [BLANK]
 
@@ -122,7 +129,7 @@ def _platform_outcome(record: dict[str, Any]) -> Outcome | None:
     if "direct_message" in record or "dmConversation" in record or "recipient_id_str" in record:
         return PRIVATE
     if twitter.is_v1(record):
-        return twitter.v1_post(record)
+        return twitter.v1_post(msgspec.convert(record, twitter.Status))
     if twitter.is_v2(record):
         return twitter.v2_post(record)
     if open_networks.is_mastodon(record):

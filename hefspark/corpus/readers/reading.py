@@ -55,20 +55,26 @@ class Reading:
             "id IS NULL AND NOT text RLIKE '(?U)\\\\S'": BLANK.reason,
             **{mark: fate for mark, fate in marks.items() if mark in rows.columns},
         }
-        cases = " ".join(f"WHEN {condition} THEN '{fate}'" for condition, fate in fates.items())
-        counts = {fate: f"_fate = '{fate}'" for fate in (_READ, *fates.values())}
-        counts["made_ids"] = f"_fate = '{_READ}' AND id IS NULL"
-        counts["with_text"] = f"_fate = '{_READ}' AND text != ''"
+        # Numbers, since every row carries its fate to the point where it is counted.
+        cases = " ".join(f"WHEN {condition} THEN {n}" for n, condition in enumerate(fates, 1))
+        counts = {fate: f"_fate = {n}" for n, fate in enumerate((_READ, *fates.values()))}
+        counts["made_ids"] = "_fate = 0 AND _lacks_id"
+        counts["with_text"] = "_fate = 0 AND text != ''"
         counts["bad_dates"] = BAD_DATE
-        self._observation = Observation()
-        judged = rows.withColumn("_fate", F.expr(f"CASE {cases} ELSE '{_READ}' END")).observe(
-            self._observation, *(F.expr(f"count_if({c}) AS {name}") for name, c in counts.items())
-        )
         # The folder is no part of the id, so moving the files changes nothing.
         made = made_id(f"substring_index({FILE}, '/', -1)", SIZE, ROW, "text", "created_at")
-        others = [*list(POST_COLUMNS)[1:], *extra_columns(settings.input)]
-        self.posts = judged.where(counts[_READ]).select(
-            F.coalesce("id", made).alias("id"), *map(quoted, others)
+        names = [quoted(name) for name in (*POST_COLUMNS, *extra_columns(settings.input))]
+        judged = rows.selectExpr(
+            f"coalesce(id, {made}) AS id",
+            *names[1:],
+            f"CASE {cases} ELSE 0 END AS _fate",
+            "id IS NULL AS _lacks_id",
+            BAD_DATE,
+        )
+        self._observation = Observation()
+        metrics = (F.expr(f"count_if({condition}) AS {name}") for name, condition in counts.items())
+        self.posts = (
+            judged.observe(self._observation, *metrics).where("_fate = 0").selectExpr(*names)
         )
 
     def finish(self, rejected_table: Location) -> dict[str, Any]:
@@ -140,7 +146,7 @@ def read_posts(
 def _staged_posts(
     staged: Staged, sources: list[Source], settings: Settings, account: _Account
 ) -> DataFrame:
-    present = set()
+    present, tidy = set(), set(POST_COLUMNS) - {"hashtags"}
     for number, tallies in staged.tallies.items():
         _require_readable(sources[number], tallies, settings)
         for tally in tallies:
@@ -149,12 +155,13 @@ def _staged_posts(
             account.bad_dates += tally.bad_dates
             account.skipped += tally.skipped
             present |= tally.columns
+            tidy -= tally.untidy
     if account.rejected:
         account.rejections.append(_rejection_table(staged.rows.dropna(subset=REJECTION), "line"))
     posts = staged.rows.where(f"{REJECTION} IS NULL AND {DELETED_ID} IS NULL")
     fields = {name: found for name, found in leaves(posts.schema) if name in present}
     return posts.select(
-        *post_columns(posts, fields, settings, sources[0]),
+        *post_columns(posts, fields, settings, sources[0], tidy),
         *(FILE, SIZE, ROW, F.expr(f"nvl({PLATFORM_ID}, false) AS {PLATFORM_ID}")),
     )
 

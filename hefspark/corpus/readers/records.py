@@ -81,7 +81,9 @@ def lines_between(file: IO[bytes], start: int, end: int) -> Iterator[bytes | Bro
     lines = bounded_lines(file)
     if start:
         next(lines, None)
-    while file.tell() < end and (line := next(lines, None)) is not None:
+    position = file.tell()
+    while position < end and (line := next(lines, None)) is not None:
+        position = file.tell() if isinstance(line, Broken) else position + len(line)
         yield line
 
 

@@ -26,8 +26,10 @@ _IN_RANGE = f"BETWEEN TIMESTAMP'{FIRST_YEAR}-01-01 0:0:0Z' AND TIMESTAMP'{LAST_Y
 
 def is_missing(text: str) -> str:
     """SQL for whether a string expression is one of the ways to write 'no value'."""
-    words = ", ".join("'" + word.replace("\\", "\\\\") + "'" for word in MISSING)
-    return f"(octet_length({text}) <= 4 AND lower({text}) IN ({words}))"
+    # Spark 4's lower() spends seconds loading ICU, so the spellings are listed.
+    cases = {case for word in MISSING for case in (word, word.upper(), word.title())}
+    words = ", ".join(map(repr, sorted({*cases, "NaN", "NaT"})))
+    return f"(octet_length({text}) <= 4 AND {text} IN ({words}))"
 
 
 def to_timestamp(

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, TypedDict
+from typing import Any
 
 import msgspec
 
@@ -17,54 +17,59 @@ _RETWEET_PREFIX = re.compile(r"RT @\w+: ")
 _NOTE_KEY_LENGTH = 40
 
 
-class _User(TypedDict, total=False):
-    id: Any
-    id_str: Any
-    screen_name: Any
-    description: Any
-    followers_count: Any
-    friends_count: Any
-    listed_count: Any
-    statuses_count: Any
-    favourites_count: Any
-    verified: Any
-    created_at: Any
+class _User(msgspec.Struct, gc=False):
+    id: Any = None
+    id_str: Any = None
+    screen_name: Any = None
+    description: Any = None
+    followers_count: Any = None
+    friends_count: Any = None
+    listed_count: Any = None
+    statuses_count: Any = None
+    favourites_count: Any = None
+    verified: Any = None
+    created_at: Any = None
 
 
-class _Entities(TypedDict, total=False):
-    hashtags: Any
+class _Hashtag(msgspec.Struct, gc=False):
+    text: str = ""
 
 
-class _Body(TypedDict, total=False):
-    text: Any
-    full_text: Any
-    entities: _Entities | None
+class _Entities(msgspec.Struct, gc=False):
+    hashtags: tuple[_Hashtag, ...] | None = None
 
 
-class _Author(TypedDict, total=False):
-    screen_name: Any
+class _Body(msgspec.Struct, gc=False):
+    text: str | None = None
+    full_text: str | None = None
+    entities: _Entities | None = None
 
 
-class _Original(_Body, total=False):
-    extended_tweet: _Body | None
-    user: _Author | None
+class _Author(msgspec.Struct, gc=False):
+    screen_name: Any = None
 
 
-class _Status(_Body, total=False):
-    id_str: Any
-    created_at: Any
-    extended_tweet: _Body | None
-    retweeted_status: _Original | None
-    user: _User | None
-    conversation_id_str: Any
-    in_reply_to_status_id: Any
-    in_reply_to_status_id_str: Any
-    in_reply_to_user_id: Any
-    in_reply_to_user_id_str: Any
+class _Original(_Body, gc=False):
+    extended_tweet: _Body | None = None
+    user: _Author | None = None
 
 
-# Builds only what `v1_post` reads, about a twentieth of a line, and passes over the rest.
-V1_DECODER = msgspec.json.Decoder(_Status)
+class Status(_Body, gc=False):
+    """What is read of a v1.1 status: about a twentieth of its line."""
+
+    id: Any = None
+    id_str: Any = None
+    created_at: Any = None
+    extended_tweet: _Body | None = None
+    retweeted_status: _Original | None = None
+    user: _User | str | None = None
+    user_id_str: Any = None
+    recipient_id_str: Any = None  # only a direct message has one
+    conversation_id_str: Any = None
+    in_reply_to_status_id: Any = None
+    in_reply_to_status_id_str: Any = None
+    in_reply_to_user_id: Any = None
+    in_reply_to_user_id_str: Any = None
 
 
 def is_v1(record: Json) -> bool:
@@ -91,41 +96,41 @@ def is_v2(record: Json) -> bool:
 
 def unescape(text: str) -> str:
     """Twitter escapes these three and no others, so `&copy=1` is what the author typed."""
+    if "&" not in text:
+        return text
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-def v1_post(status: Json) -> Post:
-    original = status.get("retweeted_status")
+def v1_post(status: Status) -> Post:
+    original = status.retweeted_status
     source = original or status
-    body = source.get("extended_tweet") or source
-    text = body.get("full_text") or source.get("full_text") or source.get("text") or ""
+    body = source.extended_tweet or source
+    text = body.full_text or source.full_text or source.text or ""
     if original:
-        author = (original.get("user") or {}).get("screen_name")
-        text = _retweet_text(status.get("full_text") or status.get("text") or "", text, author)
-    user = status.get("user")
-    user = user if isinstance(user, dict) else {"screen_name": user}
+        author = original.user.screen_name if original.user else None
+        text = _retweet_text(status.full_text or status.text or "", text, author)
+    user = status.user if isinstance(status.user, _User) else _User(screen_name=status.user)
+    hashtags = body.entities and body.entities.hashtags
     return {
         PLATFORM_ID: True,
-        "id": status.get("id_str") or status.get("id"),
+        "id": status.id_str or status.id,
         "text": unescape(text),
-        "created_at": status.get("created_at"),
-        "user_id": user.get("id_str") or user.get("id") or status.get("user_id_str"),
-        "screen_name": user.get("screen_name"),
-        "conversation_id": status.get("conversation_id_str"),
-        "reply_to_id": status.get("in_reply_to_status_id_str")
-        or status.get("in_reply_to_status_id"),
-        "reply_to_user_id": status.get("in_reply_to_user_id_str")
-        or status.get("in_reply_to_user_id"),
+        "created_at": status.created_at,
+        "user_id": user.id_str or user.id or status.user_id_str,
+        "screen_name": user.screen_name,
+        "conversation_id": status.conversation_id_str,
+        "reply_to_id": status.in_reply_to_status_id_str or status.in_reply_to_status_id,
+        "reply_to_user_id": status.in_reply_to_user_id_str or status.in_reply_to_user_id,
         "is_retweet": True if original else None,
-        "hashtags": _hashtags(body, "text"),
-        "profile": user.get("description"),
-        "followers_count": user.get("followers_count"),
-        "friends_count": user.get("friends_count"),
-        "listed_count": user.get("listed_count"),
-        "statuses_count": user.get("statuses_count"),
-        "favourites_count": user.get("favourites_count"),
-        "verified": user.get("verified"),
-        "user_created_at": user.get("created_at"),
+        "hashtags": " ".join([tag.text for tag in hashtags]) if hashtags else "",
+        "profile": user.description,
+        "followers_count": user.followers_count,
+        "friends_count": user.friends_count,
+        "listed_count": user.listed_count,
+        "statuses_count": user.statuses_count,
+        "favourites_count": user.favourites_count,
+        "verified": user.verified,
+        "user_created_at": user.created_at,
     }
 
 
@@ -174,7 +179,7 @@ def v2_post(tweet: Json) -> Post:
         "reply_to_id": references.get("replied_to", {}).get("id"),
         "reply_to_user_id": tweet.get("in_reply_to_user_id"),
         "is_retweet": True if original else None,
-        "hashtags": _hashtags(body if "entities" in body else source, "tag"),
+        "hashtags": _hashtags(body if "entities" in body else source),
         "profile": author.get("description"),
         "followers_count": counts.get("followers_count"),
         "friends_count": counts.get("following_count"),
@@ -219,6 +224,5 @@ def _retweet_text(cut: str, whole: str, author: str | None) -> str:
     return (prefix[0] if prefix else f"RT @{author}: " if author else "") + whole if whole else cut
 
 
-def _hashtags(body: Json, key: str) -> str:
-    tags = (body.get("entities") or {}).get("hashtags")
-    return " ".join([tag.get(key) or "" for tag in tags]) if tags else ""
+def _hashtags(body: Json) -> str:
+    return " ".join(tag["tag"] for tag in (body.get("entities") or {}).get("hashtags") or ())
