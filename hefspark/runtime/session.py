@@ -35,6 +35,9 @@ _DEFAULTS = {
     "spark.driver.maxResultSize": "0",
     "spark.rdd.compress": "false",  # the sampler's state is rewritten every round
     "spark.broadcast.compress": "false",
+    # Workers reuse their large buffers instead of faulting in new pages for every task.
+    "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(256 << 20),
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(512 << 20),
 }
 
 
@@ -90,9 +93,10 @@ def _local_defaults(master: str, settings: Settings) -> dict[str, str]:
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.driver.memory": f"{heap_mb}m",
-        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC",
+        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC -XX:+UseTransparentHugePages -Xms1g",
         "spark.sql.shuffle.partitions": str(2 * cores),
         "spark.locality.wait": "0",
+        "spark.python.daemon.module": "hefspark.runtime.daemon",
     }
 
 
