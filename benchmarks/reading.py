@@ -19,7 +19,7 @@ from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import locate
 from hefspark.settings import Settings
 
-WORDS = ["雨", "電車", "遅れ", "仕事", "ランチ", "病院", "試験", "旅行", "rain", "train", "late", "work", "lunch", "exam", "trip", "&amp;"]
+WORDS = ["雨", "電車", "仕事", "ランチ", "病院", "rain", "train", "work", "lunch", "exam", "&amp;"]
 BODY = "full_text string, entities struct<hashtags array<struct<text string>>>"
 STATUS = f"text string, {BODY}, extended_tweet struct<{BODY}>"
 SCHEMA = f"""id_str string, created_at string, {STATUS},

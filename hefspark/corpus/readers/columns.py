@@ -21,7 +21,7 @@ _WHOLE_TEXT = "extended_tweet.full_text note_tweet.text full_text text"
 
 # Best first. Case, width, spaces and punctuation do not count.
 _USUAL_NAMES = {
-    "id": "id_str tweet_id status_id post_id id message_id comment_id ツイートid 投稿id ポストid",
+    "id": "id_str tweet_id status_id id comment_id message_id post_id ツイートid 投稿id ポストid",
     "text": f"{_WHOLE_TEXT} raw_content tweet_text post_text tweet content body message post "
     "comment sentence utterance 本文 テキスト ツイート本文 投稿本文 ポスト本文 ツイート内容 "
     "投稿内容 ツイート 投稿 ポスト 内容 コメント メッセージ 発言 発話 文章 つぶやき",
@@ -64,6 +64,7 @@ _WHOLE_TEXT_KEYS = [*map(_key, _WHOLE_TEXT.split())]
 
 def kept_name(name: str) -> str:
     """What an `input.keep` column is called in the output."""
+    name = re.sub("[.`]", "_", name)  # Spark would take a dot for a path
     if name.lower() in POST_COLUMNS:
         return name.lower()
     return f"input_{name}" if _ADDED_BY_STAGES.fullmatch(name) else name

@@ -69,7 +69,18 @@ def pick_fields(fields: Mapping[str, Field], settings: Settings) -> dict[str, Fi
             path = f"coalesce({', '.join(filled)})"
         if column not in POST_COLUMNS or not isinstance(kind, StructType):
             picked[column] = path, kind
+    if "text" in picked and "text" not in settings.input.columns:
+        picked["text"] = _with_whole_retweets(picked["text"], fields)
     return picked
+
+
+def _with_whole_retweets(text: Field, fields: Mapping[str, Field]) -> Field:
+    """Raw v1.1 statuses that were converted to Parquet hold a retweet's end in its original."""
+    names = (f"retweeted_status.{n}" for n in ("extended_tweet.full_text", "full_text", "text"))
+    if not (wholes := [fields[name][0] for name in names if name in fields]):
+        return text
+    prefix = f"regexp_extract({text[0]}, '^RT @[^ :]+: ', 0)"
+    return f"coalesce(concat({prefix}, coalesce({', '.join(wholes)})), {text[0]})", text[1]
 
 
 def post_columns(

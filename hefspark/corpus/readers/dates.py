@@ -35,7 +35,7 @@ _FILLER = re.compile(
     r"\(.*?\)|[月火水木金土日]曜日?|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:at|of|uhr)\b"
     r"|(?<=\d)(?:st|nd|rd|th)\b"
 )
-_YEAR_LAST = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
+_YEAR_LAST = re.compile(r"\s*(\d\d?)([/-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 
 
 class AmbiguousDateError(InputError):
@@ -52,8 +52,9 @@ class AmbiguousDateError(InputError):
 def infer_day_first(values: Iterable[str]) -> bool | None:
     """The order that dates such as 25/12/2024 show, if there are any and they agree."""
     matches = (_YEAR_LAST.match(unicodedata.normalize("NFKC", value)) for value in values)
-    pairs = [(int(m[1]), int(m[3])) for m in matches if m and re.search(r"\d{4}", m[0])]
-    shown = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+    parts = [(int(m[1]), int(m[3]), len(m[4]) == 4) for m in matches if m]
+    # In 24/01/05 the first number may be the year.
+    shown = {a > 12 for a, b, has_year in parts if (a > 12 >= b and has_year) or b > 12 >= a}
     return shown.pop() if len(shown) == 1 else None
 
 

@@ -26,6 +26,7 @@ from hefspark.settings.reading import InputSettings
 
 # Hidden files, markers such as _SUCCESS, Office's lock files and stored manifests.
 _HOUSEKEEPING = re.compile(r"(^|/)(\.|_(?![^/]*=)|~\$|manifest\.json$)")
+_HIDDEN_DATA = re.compile(r"/_[^/]*\.(csv|tsv|jsonl?|txt|xlsx|parquet)[^/]*$")
 _PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|changelog|notice)[^/]*$", re.IGNORECASE)
 
 
@@ -81,11 +82,14 @@ class _Search:
             raise InputError(f"There is no file or folder {location}. Check the path.")
         files = {}
         for match in matches:
-            root = match.canonical() if not isinstance(match, LocalLocation) else match.path
-            base = root if match.is_dir() else root.rpartition("/")[0]
+            root = match.path if isinstance(match, LocalLocation) else match.canonical()
+            base = root if match == location else root.rpartition("/")[0]
             for file in match.files():
-                if not _HOUSEKEEPING.search(file.location.path.removeprefix(base)):
-                    files[file.location.path] = file
+                path = file.location.path
+                if not _HOUSEKEEPING.search(path.removeprefix(base)):
+                    files[path] = file
+                elif _HIDDEN_DATA.search(path):
+                    self.ignored.append((str(file.location), None))
         self._add_collection(
             files,
             lambda path: self._add_file(files[path], is_named=False),

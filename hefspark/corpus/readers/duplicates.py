@@ -48,8 +48,9 @@ def are_distinct(columns: Sequence[IdColumn], rows: int) -> bool:
         for file, name in columns:
             for batch in pq.ParquetFile(file.path).iter_batches(columns=[name]):
                 ids = pa.table(batch).flatten().column(0).drop_null().cast(pa.string())
-                hashes[filled : filled + len(ids)] = _hashed(ids.combine_chunks())
-                filled += len(ids)
+                if len(ids):
+                    hashes[filled : filled + len(ids)] = _hashed(ids.combine_chunks())
+                    filled += len(ids)
     except (OSError, IndexError, pa.ArrowException):
         return False
     hashes[:filled].sort()

@@ -10,6 +10,7 @@ from hefspark.corpus.readers import open_networks, twitter
 from hefspark.corpus.readers.columns import extra_columns, pick_columns
 from hefspark.corpus.readers.outcomes import BLANK, NOT_A_POST, PRIVATE, Deletion, Outcome, Post
 from hefspark.corpus.tables.json_values import TOO_DEEP, flatten, line_values
+from hefspark.corpus.tables.layout import plain_name
 from hefspark.corpus.tables.streams import Broken
 from hefspark.settings.reading import InputSettings
 
@@ -29,21 +30,17 @@ class PayloadReader:
     """Turns JSON values into outcomes. `names` collects field names while it is a dict."""
 
     def __init__(self, settings: InputSettings) -> None:
-        self._asked = {*settings.columns, *extra_columns(settings)}
-        self._extra = extra_columns(settings)
+        asked = {**settings.columns, **extra_columns(settings)}
+        self._asked = {column: plain_name(name) for column, name in asked.items()}
+        self._kept = set(extra_columns(settings).values())
         self._pick = lru_cache(1024)(lambda names: pick_columns(names, settings))
-        self._try_v1 = not self._asked
         self.names: dict[str, None] | None = None
 
     def line_outcomes(self, line: bytes) -> list[Outcome]:
-        if self._try_v1 and b'"id_str"' in line:
+        if not self._asked and b'"id_str"' in line:
             try:
                 status = _decode_status(line)
-                if (
-                    status.id_str
-                    and (status.text or status.full_text)
-                    and not status.recipient_id_str
-                ):
+                if status.id_str and status.user and (status.text or status.full_text):
                     return [twitter.v1_post(status)]
             except (ValueError, RecursionError):
                 pass  # the general way says what is wrong
@@ -66,11 +63,11 @@ class PayloadReader:
 
     def _of_object(self, record: dict[str, Any], depth: int) -> Iterator[Outcome]:
         if (outcome := _platform_outcome(record)) is not None:
-            yield self._with_asked(outcome, record)
+            yield self._completed(outcome, record)
         elif _is_v2_page(record):
             for tweet in twitter.flatten_page(record):
                 is_post = "text" in tweet
-                yield self._with_asked(twitter.v2_post(tweet), tweet) if is_post else NOT_A_POST
+                yield self._completed(twitter.v2_post(tweet), tweet) if is_post else NOT_A_POST
         elif record.get("event") in ("update", "status.update") and "payload" in record:
             payload = record["payload"]
             inner = (
@@ -105,24 +102,28 @@ class PayloadReader:
             yield NO_TEXT if record else BLANK
 
     def _by_name(self, record: dict[str, Any]) -> Post:
+        return {column: value for column, _, value in self._named_values(record)}
+
+    def _named_values(self, record: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         flat = flatten(record)
         if self.names is not None:
             self.names.update(dict.fromkeys(flat))
-        usable = [k for k, v in flat.items() if not isinstance(v, dict) or k in self._extra]
-        return {
-            column: next((flat[name] for name in names if flat[name]), flat[names[0]])
-            for column, names in self._pick(tuple(usable)).items()
-        }
+        usable = [k for k, v in flat.items() if not isinstance(v, dict) or k in self._kept]
+        for column, names in self._pick(tuple(usable)).items():
+            name = next((name for name in names if flat[name]), names[0])
+            yield column, name, flat[name]
 
-    def _with_asked(self, outcome: Outcome, record: dict[str, Any]) -> Outcome:
-        if isinstance(outcome, dict) and self._asked:
-            flat_names = self._by_name(record)
-            outcome.update({k: v for k, v in flat_names.items() if self._is_asked(k, outcome)})
+    def _completed(self, outcome: Outcome, record: dict[str, Any]) -> Outcome:
+        """Add what the settings ask for, and the author where a tool has flattened it."""
+        if not isinstance(outcome, dict):
+            return outcome
+        lacks_author = outcome.get("screen_name", "") is None
+        if self._asked or lacks_author:
+            for column, name, value in self._named_values(record):
+                is_asked = column in self._asked and self._asked[column] == plain_name(name)
+                if is_asked or (lacks_author and outcome.get(column) in (None, "")):
+                    outcome[column] = value
         return outcome
-
-    def _is_asked(self, column: str, post: Post) -> bool:
-        """A platform's own fields stand, so that a mapping meant for a table does no harm."""
-        return column in self._asked and post.get(column) is None
 
 
 def _platform_outcome(record: dict[str, Any]) -> Outcome | None:

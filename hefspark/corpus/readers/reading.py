@@ -25,6 +25,7 @@ from hefspark.settings import Settings
 
 _TINY_ROWS = 10_000
 _MIN_SPLIT_BYTES = 4 << 20  # Spark's default for spark.sql.files.openCostInBytes
+_ALWAYS_KEPT = ("id", "text", "created_at", "user_id")
 _LISTED_FILES = 100
 _IS_TOO_LONG = (
     f"octet_length(text) > {MAX_POST_CHARACTERS} AND length(text) > {MAX_POST_CHARACTERS}"
@@ -48,7 +49,8 @@ class Reading:
 
     def __init__(self, rows: DataFrame, inputs: Inputs, settings: Settings, account: _Account):
         self._rows, self._inputs, self._settings, self._account = rows, inputs, settings, account
-        self.kept_columns = list(dict.fromkeys(map(kept_name, settings.input.keep)))
+        kept = dict.fromkeys(map(kept_name, settings.input.keep))
+        self.kept_columns = [name for name in kept if name not in _ALWAYS_KEPT]
         marks = {duplicates.IS_WITHDRAWN: WITHDRAWN, duplicates.IS_REPEAT: DUPLICATE}
         fates = {
             _IS_TOO_LONG: _REJECTED,

@@ -11,7 +11,7 @@ from hefspark.corpus.readers.payloads import PayloadReader
 from hefspark.corpus.readers.sources import Source
 from hefspark.corpus.tables.delimited import Row, delimited_rows
 from hefspark.corpus.tables.json_values import document_values
-from hefspark.corpus.tables.layout import Layout, body_rows, is_blank, plain_name
+from hefspark.corpus.tables.layout import body_rows, is_blank, plain_name
 from hefspark.corpus.tables.sheets import sheet_rows
 from hefspark.corpus.tables.streams import (
     MAX_RECORD_BYTES,
@@ -42,7 +42,7 @@ def stream_records(
 ) -> Iterator[Record]:
     reader = reader or PayloadReader(settings)
     if source.format == "workbook":
-        yield from _table_records(sheet_rows(stream, source.layout.sheet), source.layout, settings)
+        yield from _table_records(sheet_rows(stream, source.layout.sheet), source, settings)
         return
     if source.format == "json lines" and source.encoding == "utf_8":
         yield from line_records(bounded_lines(stream), reader)
@@ -50,7 +50,7 @@ def stream_records(
     text = as_text(stream, source.encoding)
     if source.format == "table":
         rows = delimited_rows(text, source.layout.delimiter)
-        yield from _table_records(rows, source.layout, settings)
+        yield from _table_records(rows, source, settings)
     elif source.format == "text":
         yield from enumerate(map(_text_post, bounded_lines(text)), 1)
     elif source.format == "json lines":
@@ -100,9 +100,9 @@ def _text_post(line: str | Broken) -> Outcome:
 
 
 def _table_records(
-    rows: Iterable[Row], layout: Layout, settings: InputSettings
+    rows: Iterable[Row], source: Source, settings: InputSettings
 ) -> Iterator[Record]:
-    names = layout.columns
+    layout, names = source.layout, source.layout.columns
     picked = {
         column: [names.index(name) for name in found]
         for column, found in pick_columns(names, settings).items()
@@ -111,8 +111,9 @@ def _table_records(
     shorter_texts = picked["text"][1:]
     clocks = [n for n, name in enumerate(names) if plain_name(name) in _TIME_OF_DAY]
     clock = clocks[0] if clocks and picked.get("created_at", clocks)[0] != clocks[0] else None
+    needed = picked["text"][0] + 1 if source.format == "table" else 0
     is_twarc = "author_id" in names and any(name.startswith("referenced_tweets") for name in names)
-    for number, cells in body_rows(rows, layout):
+    for number, cells in body_rows(rows, layout, needed):
         if isinstance(cells, Broken) or is_blank(cells):
             yield number, cells if isinstance(cells, Broken) else BLANK
             continue

@@ -36,6 +36,7 @@ _FIRST_BYTES = 64 << 10
 _FIRST_RECORDS = 50
 _SEARCHED_RECORDS = 20_000
 _JSON_SUFFIXES = {"json", "jsonl", "ndjson"}
+_TEXT_SUFFIXES = {"txt", "text"}
 _TABLE_SUFFIXES = {"csv", "tsv", "tab"}
 _POSTS_SCRIPT = re.compile(r"\s*(window\.YTD\.tweets?\.|Grailbird\.data\.tweets_)")
 _SLASHED_DATE = re.compile(r"\s*\d\d?[/／-]")
@@ -74,13 +75,16 @@ def describe(
     suffix = suffix_of(str(source))
     if not text.strip():
         raise NoPostsError(f"{source} is empty. Check that it was saved or copied in full.")
-    if _is_binary(sample, text):
+    first_line = text[:2000].partition("\n")[0]
+    if _is_binary(first_line if suffix in _TEXT_SUFFIXES | _TABLE_SUFFIXES else text[:2000]):
         raise NoPostsError(f"{source} is in no format that holds posts. See docs/input.md.")
     if SCRIPT_PREFIX.match(text) and not _POSTS_SCRIPT.match(text):
         raise NoPostsError(f"{source} is not one of the archive's posts files. Give tweets.js.")
     layout_of_json = json_layout(text)
     if layout_of_json or suffix in _JSON_SUFFIXES:
         source = replace(source, format="json" if layout_of_json == "document" else "json lines")
+        if not settings.encoding and not source.encoding.startswith("utf"):
+            source = replace(source, encoding="utf_8")  # JSON is Unicode; a bad byte costs a record
         return _examined(source, io.BytesIO(sample), settings)
     layout = find_text_layout(text, lambda name: is_known_name(name, settings))
     picked = pick_columns(layout.columns, settings)
@@ -93,7 +97,7 @@ def describe(
         return _examined(source, io.BytesIO(sample), settings)
     if len(picked) > 1:
         require_text(layout.columns, settings, source)
-    if suffix not in ("txt", "text") and not is_named:
+    if suffix not in _TEXT_SUFFIXES and not is_named:
         raise NoPostsError(f"{source} is in no format that holds posts. See docs/input.md.")
     return source
 
@@ -105,7 +109,8 @@ def _sample(stream: IO[bytes], source: Source, settings: InputSettings) -> tuple
     else:
         if sample.count(b"\n") < 3:  # a page of the API can be a very long line
             sample += read_sample(stream, 4 * SAMPLE_BYTES)
-        elif not sample.startswith(b'{"'):  # the encoding or the order of dates may show late
+        elif not sample.startswith(b'{"') or settings.keep or settings.columns:
+            # The encoding, the order of dates or a rare field may show late.
             sample += read_sample(stream, SAMPLE_BYTES)
         end = max(sample.rfind(b"\n"), sample.rfind(b'"'))
         whole_characters = (
@@ -114,9 +119,9 @@ def _sample(stream: IO[bytes], source: Source, settings: InputSettings) -> tuple
     return sample, replace(source, encoding=encoding_of(whole_characters, settings.encoding))
 
 
-def _is_binary(sample: bytes, text: str) -> bool:
-    controls = re.findall("[\x00-\x08\x0e-\x19\x1c-\x1f]", text[:2000])
-    return len(controls) > 2 + len(text[:2000]) // 30 or sample.startswith((b"%PDF", b"PAR1"))
+def _is_binary(start: str) -> bool:
+    controls = re.findall("[\x00-\x08\x0e-\x19\x1c-\x1f]", start)
+    return len(controls) > 2 + len(start) // 30 or start.startswith(("%PDF", "PAR1"))
 
 
 def _examined(source: Source, sample: IO[bytes], settings: InputSettings) -> Source:
@@ -126,7 +131,8 @@ def _examined(source: Source, sample: IO[bytes], settings: InputSettings) -> Sou
     if source.format in ("table", "workbook"):
         require_text(reader.names, settings, source)
     outcomes = (outcome for _, outcome in stream_records(sample, source, settings, reader))
-    first = list(islice(outcomes, _FIRST_RECORDS))
+    is_searching = not source.names and (settings.keep or settings.columns)
+    first = list(islice(outcomes, _SEARCHED_RECORDS if is_searching else _FIRST_RECORDS))
     if NO_TEXT in first and all(isinstance(outcome, Broken) for outcome in first):
         require_text(reader.names, settings, source)
     day_first = settings.day_first

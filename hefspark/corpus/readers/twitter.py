@@ -64,7 +64,6 @@ class Status(_Body, gc=False):
     retweeted_status: _Original | None = None
     user: _User | str | None = None
     user_id_str: Any = None
-    recipient_id_str: Any = None  # only a direct message has one
     conversation_id_str: Any = None
     in_reply_to_status_id: Any = None
     in_reply_to_status_id_str: Any = None
@@ -214,6 +213,8 @@ def complete_twarc_row(post: Post, row: dict[str, str]) -> None:
     if whole := references.get("retweeted", {}).get("text"):
         post["text"] = _retweet_text(post["text"], whole, None)
     post["text"] = unescape(post["text"])
+    with suppress(ValueError):
+        post["hashtags"] = json.loads(post.get("hashtags") or "[]")
     post["reply_to_id"] = post.get("reply_to_id") or references.get("replied_to", {}).get("id")
     is_retweet = "retweeted" in references or row.get("referenced_tweets.retweeted.id")
     post["is_retweet"] = True if is_retweet else None

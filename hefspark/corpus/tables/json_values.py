@@ -43,7 +43,9 @@ def line_values(line: bytes) -> list[Any]:
     """What one UTF-8 line holds: nothing, a value, several run together, or Broken."""
     try:
         return [_FAST.decode(line)]
-    except (ValueError, RecursionError):
+    except RecursionError:
+        return [TOO_DEEP]
+    except ValueError:
         text = line.decode(errors="surrogateescape")  # the slower parser forgives more
     if has_bad_bytes(text):
         return [Broken(UNDECODABLE)]

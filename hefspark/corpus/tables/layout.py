@@ -47,8 +47,11 @@ def find_sheet_layout(file: IO[bytes], is_expected: Callable[[str], bool]) -> La
     return max(found, key=lambda pair: (pair[0][0], bool(pair[1].columns)))[1]
 
 
-def body_rows(rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
-    """The rows under the header, each as wide as it. A repeated header comes out blank."""
+def body_rows(rows: Iterable[Row], layout: Layout, needed: int = 0) -> Iterator[Row]:
+    """The rows under the header, each as wide as it. A repeated header comes out blank.
+
+    A row may leave out its last cells, but not the first `needed`.
+    """
     header, width = list(layout.columns), len(layout.columns)
     for number, cells in rows:
         if number <= layout.header_row:
@@ -62,6 +65,8 @@ def body_rows(rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
             and cells[1:] == header[1:]
         ):
             yield number, [""] * width
+        elif len(cells) < needed and not is_blank(cells):
+            yield number, Broken(f"the row ends before the column {header[needed - 1]!r}")
         elif len(cells) <= width or is_blank(cells[width:]):
             yield number, cells if len(cells) == width else (cells + [""] * width)[:width]
         elif width == 1:  # a plain list needs no quotes
@@ -85,8 +90,9 @@ def _find_header(
     widths = {number: sum(map(bool, cells)) for number, cells in filled}
     usual = max(Counter(widths.values()).items(), key=lambda item: item[::-1])[0]
 
-    def merit(row: tuple[int, list[str]]) -> tuple[int, bool]:
-        return sum(map(is_expected, set(row[1]))), widths[row[0]] >= min(usual, 2)
+    def merit(row: tuple[int, list[str]]) -> tuple[int, int]:
+        expected, width = sum(map(is_expected, set(row[1]))), widths[row[0]]
+        return expected, width if expected else 2 * width > usual
 
     number, cells = max(filled, key=merit)
     agreeing = sum(len(other) == len(cells) > 1 for _, other in filled)

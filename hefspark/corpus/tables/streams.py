@@ -24,7 +24,8 @@ DAMAGE = (OSError, EOFError, UnicodeError, zlib.error, zstd.ZstdError, zipfile.B
 TOO_BIG = f"the record is larger than {MAX_RECORD_BYTES >> 20} MB"
 UNDECODABLE = "the bytes are not in the file's encoding, which input.encoding names"
 
-_ENCODINGS = ["utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+_LEGACY = ["cp932", "euc_jp", "cp1252"]
 _COMPRESSED = re.compile(
     rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P))|(?P<zst>\x28\xb5\x2f\xfd|.\x2a\x4d\x18)"
 )
@@ -67,7 +68,7 @@ def encoding_of(sample: bytes, named: str | None) -> str:
     """UTF-8 stays UTF-8 even if another encoding is named: one setting serves all files."""
     matches = charset_normalizer.from_bytes(
         sample,
-        cp_isolation=["utf_8", *([named] if named else _ENCODINGS)],
+        cp_isolation=[*_UNICODE, *([named] if named else _LEGACY)],
         threshold=100,  # posts are noisy by nature
         preemptive_behaviour=False,
     )

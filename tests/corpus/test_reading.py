@@ -1,0 +1,246 @@
+import json
+from datetime import UTC, date, datetime
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from pyspark.sql import functions as F
+
+from hefspark.corpus.readers import (
+    conform,
+    delivery,
+    discovery,
+    duplicates,
+    find_inputs,
+    read_posts,
+    staging,
+)
+from hefspark.corpus.schema import POST_COLUMNS
+from hefspark.errors import InputError
+from hefspark.runtime.storage import HadoopLocation, locate
+from hefspark.settings import Settings, build_settings
+
+LONG_ID = 1050118621198921728
+MOMENT = datetime(2018, 10, 25, 11, 19, tzinfo=UTC)
+IN_TOKYO = datetime(2018, 10, 25, 20, 19)
+
+
+def save_parquet(path, options=None, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path, **(options or {}))
+    return path
+
+
+def utc(moment):
+    return moment and moment.astimezone(UTC)
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory, save, read):
+    folder = tmp_path_factory.mktemp("mixed")
+    stream = [
+        {"id_str": str(LONG_ID), "text": "twice", "user": {"id": 1}},
+        {"id_str": str(LONG_ID + 1), "text": "withdrawn", "user": {"id": 1}},
+        {"delete": {"status": {"id_str": str(LONG_ID + 1)}}},
+        {"delete": {"status": {"id_str": "1"}}},
+        "not a post",
+    ]
+    save(folder / "stream.jsonl.gz", stream)
+    save(folder / "a.csv", "id,text,city\n1,restarts,Kyoto\n2,same row,\n2,same row,\n,,\n")
+    save(
+        folder / "b.csv", "id,text\n1,restarts\n" + f"1.05E+18,float\n{LONG_ID - 728},rounded\n" * 2
+    )
+    save(folder / "c.txt", "no id\nno id\n")
+    ids = [str(LONG_ID), str(LONG_ID), str(LONG_ID + 1), None, "7", "8"]
+    texts = ["twice", "edited", "withdrawn", " ", None, "x" * 1_000_001]
+    save_parquet(folder / "d.parquet", id=ids, text=texts, city=[1] * 6)
+    return read(folder, "input.keep=city,screen_name")
+
+
+def test_any_mix_of_files_has_the_post_schema_and_the_kept_columns(mixed):
+    assert dict(mixed.reading.posts.dtypes) == {**POST_COLUMNS, "city": "string"}
+    assert mixed.reading.kept_columns == ["city", "screen_name"]
+    assert {post["city"] for post in mixed.posts} == {"Kyoto", "1", None}
+
+
+def test_only_the_same_post_twice_is_merged(mixed):
+    kept_apart = ["restarts", "float", "rounded", "no id"] * 2
+    assert sorted(p["text"] for p in mixed.posts) == sorted(
+        ["", "twice", "edited", "same row", *kept_apart]
+    )
+    assert len({post["id"] for post in mixed.posts if post["text"] in ("float", "no id")}) == 4
+
+
+def test_every_record_is_accounted_for(mixed):
+    skipped = {"blank": 2, "delete_notice": 2, "duplicate": 2, "withdrawn": 2}
+    assert (mixed.counts["read"], mixed.counts["skipped"], mixed.counts["made_ids"]) == (
+        12,
+        skipped,
+        4,
+    )
+    places = {(row["file"].rpartition("/")[2], row["place"]) for row in mixed.rejected}
+    assert places == {("stream.jsonl.gz", "line 5"), ("d.parquet", "row 6")}
+    assert json.loads(json.dumps(mixed.counts))["rejected"] == 2
+
+
+def test_every_way_of_reading_gives_the_same_ids_and_places(
+    tmp_path, save, read, spark, monkeypatch
+):
+    lines = [{"text": f"雨 {n % 7}"} for n in range(300)]
+    lines[250] = "bad"
+    folder = tmp_path / "a b+c%20[1]"
+    save(folder / "a.jsonl", lines)
+    save(folder / "b.csv", "text\n今日は雨が降っています\n".encode("cp932"))
+
+    def result():
+        found = read(folder)
+        return sorted((p["id"], p["text"]) for p in found.posts), [
+            r["place"] for r in found.rejected
+        ]
+
+    on_driver = result()
+    assert (len(dict(on_driver[0])), on_driver[1]) == (300, ["line 251"])
+    monkeypatch.setattr(staging, "_MAX_DRIVER_BYTES", 0)
+    assert result() == on_driver
+    monkeypatch.setattr(discovery, "locate", lambda path: HadoopLocation(f"file:{path}"))
+    monkeypatch.setattr(delivery, "_MAX_WHOLE_FILE_BYTES", 1000)
+    spark.conf.set("spark.sql.files.maxPartitionBytes", 3000)
+    try:
+        assert result() == on_driver
+    finally:
+        spark.conf.unset("spark.sql.files.maxPartitionBytes")
+
+
+def test_parquet_times_and_ids_are_right_as_any_tool_writes_them(
+    tmp_path, read, spark, monkeypatch
+):
+    columns = {
+        "nanoseconds": pa.array([MOMENT], pa.timestamp("ns", "UTC")),
+        "local nanoseconds": pa.array([IN_TOKYO], pa.timestamp("ns")),
+        "local": pa.array([IN_TOKYO], pa.timestamp("ms")),
+        "int96": pa.array([MOMENT], pa.timestamp("us", "UTC")),
+    }
+    for name, column in columns.items():
+        options = {"use_deprecated_int96_timestamps": name == "int96"}
+        ids = pa.array([LONG_ID], pa.uint64() if name == "local" else pa.int64())
+        path = tmp_path / "city=京都 a%2Fb" / f"{name}.parquet"
+        save_parquet(path, options, ID=ids, Text=pa.array([name]).dictionary_encode(), date=column)
+    monkeypatch.setattr(discovery, "locate", lambda path: HadoopLocation(f"file:{path}"))
+    spark.conf.set("spark.sql.session.timeZone", "America/Lima")
+    try:
+        posts = read(tmp_path, "time_zone=Asia/Tokyo", "input.keep=city").posts
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+    found = {p["text"]: (p["id"], utc(p["created_at"]), p["city"]) for p in posts}
+    assert found == dict.fromkeys(columns, (str(LONG_ID), MOMENT, "京都 a/b"))
+
+
+def test_dates_held_as_text_in_parquet_are_read_in_every_spelling(tmp_path, read):
+    spellings = [
+        "2018-10-25T11:19:00.000Z",
+        "2018-10-25 20:19:00",
+        "2018-10-25 06:19:00-0500",
+        "Thu Oct 25 11:19:00 +0000 2018",
+        "1540466340000",
+        "2018年10月25日 20:19",
+    ]
+    dates = [*spellings, "2018-02-30 00:00:00", "soon", "NaT", None]
+    path = save_parquet(tmp_path / "a.parquet", text=list("abcdefghij"), created_at=dates)
+    found = read(path, "time_zone=Asia/Tokyo")
+    assert [utc(post["created_at"]) for post in found.posts] == [MOMENT] * 6 + [None] * 4
+    assert found.counts["bad_dates"] == 2
+    with pytest.raises(InputError, match=r"01/02/2024.*a\.parquet.*input\.day_first"):
+        read(save_parquet(path, text=["a"], created_at=["01/02/2024"]))
+
+
+def test_conform_types_values_as_people_write_them(spark):
+    rows = [
+        ("'12", "RT @a: b", "@ann", "1,234", "TRUE", "['#a', 'b']", "NA", 3.0, date(2018, 10, 25)),
+        ("1E+18", None, "", "12.0", "0", "", "7.0", 1e18, None),
+    ]
+    frame = spark.createDataFrame(
+        rows,
+        "id string, words string, username string, followers string, verified string, "
+        "hashtags string, reply_to_id string, conversation_id double, date date",
+    )
+    settings = build_settings(overrides=["input.columns.text=words", "time_zone=Asia/Tokyo"])
+    first, second = conform(frame, settings).collect()
+    names = ["text", "user_id", "followers_count", "verified", "hashtags", "reply_to_id"]
+    names += ["conversation_id", "is_reply", "is_retweet"]
+    assert [first[n] for n in names] == [
+        "RT @a: b",
+        "ann",
+        1234,
+        True,
+        ["a", "b"],
+        None,
+        "3",
+        False,
+        True,
+    ]
+    assert [second[n] for n in names] == ["", None, 12, False, [], "7", None, True, False]
+    assert (first.id, second.id[0]) == ("12", "h")
+    assert utc(first.created_at) == datetime(2018, 10, 24, 15, tzinfo=UTC)
+
+
+def test_conform_finds_the_whole_text_in_nested_statuses(spark):
+    frame = spark.sql(
+        """SELECT '1' id_str, 'RT @bo: cu…' text, named_struct('id_str', '5') user,
+        named_struct('text', 'cu…', 'full_text', 'all') retweeted_status,
+        named_struct('hashtags', array(named_struct('text', '雨'))) entities"""
+    )
+    (post,) = conform(frame, Settings()).collect()
+    assert (post.text, post.user_id, post.hashtags) == ("RT @bo: all", "5", ["雨"])
+
+
+def test_one_row_group_is_spread_over_the_cores_with_no_python_rows(tmp_path, spark):
+    path = save_parquet(tmp_path / "a.parquet", id=range(20_000), text=["a"] * 20_000)
+    posts = read_posts(
+        spark, find_inputs([str(path)], Settings()), Settings(), locate(tmp_path)
+    ).posts
+    assert "Python" not in posts._jdf.queryExecution().executedPlan().toString()
+    sizes = [row["count"] for row in posts.groupBy(F.spark_partition_id()).count().collect()]
+    assert len(sizes) == 2
+    assert min(sizes) > 9000
+
+
+def test_the_quick_look_for_repeats_misses_none(tmp_path):
+    ids = [f"{'雨' * (n % 60)}{n}" for n in range(3000)]
+    columns = [
+        duplicates.IdColumn(
+            locate(save_parquet(tmp_path / name, id=pa.array(v, pa.string()))), "id"
+        )
+        for name, v in {"all": [*ids, None], "none": [None], "again": ids[1:2]}.items()
+    ]
+    assert duplicates.are_distinct(columns[:2], 3002)
+    assert not duplicates.are_distinct(columns, 3003)
+
+
+def test_a_mostly_unreadable_file_fails_and_is_named(tmp_path, save, read):
+    save(tmp_path / "good.jsonl", [{"text": "a"}] * 50)
+    save(tmp_path / "bad.jsonl", '{"text": "a"}\n{"te\n{"te\n')
+    with pytest.raises(InputError, match=r"bad\.jsonl is mostly unreadable: 2 of 3 .* line 2"):
+        read(tmp_path)
+    assert read(tmp_path, "input.max_rejected_share=0.9").counts["rejected"] == 2
+
+
+def test_input_with_no_text_at_all_fails(tmp_path, save, read):
+    for path in (
+        save(tmp_path / "a.csv", "id,text\n"),
+        save_parquet(tmp_path / "a.parquet", text=["", None]),
+    ):
+        with pytest.raises(InputError, match="no posts with text"):
+            read(path)
+
+
+def test_the_public_cases_give_their_expected_posts(public_data, read):
+    expected = json.loads((public_data / "cases/expected.json").read_text())
+    found = read(public_data / "cases")
+    posts = [
+        {**post, "created_at": post["created_at"] and f"{utc(post['created_at']):%FT%TZ}"}
+        for post in found.posts
+    ]
+    wanted = [post for posts_of_file in expected.values() for post in posts_of_file]
+    for post in wanted:
+        assert any(all(value in (None, p[name]) for name, value in post.items()) for p in posts)
+    assert (len(posts), found.counts["rejected"]) == (len(wanted), 1)
