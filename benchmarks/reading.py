@@ -3,7 +3,8 @@
     python benchmarks/reading.py [--posts N] [--rounds N]
 
 Both sides deliver the same columns of every post to Spark's no-op sink. hefspark's time also
-holds finding the format, parsing dates, looking for duplicates and counting.
+holds finding the format, parsing dates, looking for duplicates and counting. A time is the
+median of the rounds after a first one, which warms the JVM up.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from hefspark.runtime.storage import locate
 from hefspark.settings import Settings
 
 WORDS = ["雨", "電車", "仕事", "ランチ", "病院", "rain", "train", "work", "lunch", "exam", "&amp;"]
+MARK = 1_050_000_000_000_000_000
 BODY = "full_text string, entities struct<hashtags array<struct<text string>>>"
 STATUS = f"text string, {BODY}, extended_tweet struct<{BODY}>"
 SCHEMA = f"""id_str string, created_at string, {STATUS},
@@ -57,8 +59,8 @@ def made_status(rng, number):
     sizes = {size: {"w": 1200, "h": 675, "resize": "fit"} for size in ("small", "medium", "large")}
     return {
         "created_at": twitter_time(1_539_000_000 + number // 50),
-        "id": 1_050_000_000_000_000_000 + number,
-        "id_str": str(1_050_000_000_000_000_000 + number),
+        "id": MARK,
+        "id_str": str(MARK),
         "text": " ".join(rng.choices(WORDS, k=25)),
         "source": '<a href="https://example.com/download" rel="nofollow">A phone client</a>',
         **{f"in_reply_to_{n}": None for n in ("status_id", "status_id_str", "user_id_str")},
@@ -72,18 +74,25 @@ def made_status(rng, number):
     }
 
 
-def write_stream(path, posts, *, untidy):
-    """Half are retweets. An untidy stream has one repeat and one delete notice in a hundred."""
+def made_lines(count):
+    """Half are retweets. MARK stands where the id goes."""
     rng = random.Random(0)
-    originals = [json.dumps(made_status(rng, -n - 1), separators=(",", ":")) for n in range(2000)]
+    statuses = [made_status(rng, number) for number in range(count)]
+    for number in range(1, count, 2):
+        original = {**statuses[number - 1], "id": number, "id_str": str(number)}
+        statuses[number]["retweeted_status"] = original
+    return [json.dumps(status, separators=(",", ":")) for status in statuses]
+
+
+def write_stream(path, posts, *, untidy):
+    """An untidy stream has one repeat and one delete notice to a hundred posts."""
+    lines = made_lines(20_000)
     with path.open("w") as file:
         for number in range(posts):
-            line = json.dumps(made_status(rng, number), separators=(",", ":"))
-            if number % 2:
-                line = f'{line[:-1]},"retweeted_status":{rng.choice(originals)}}}'
+            line = lines[number % len(lines)].replace(str(MARK), str(MARK + number))
             file.write(line + "\n")
             if untidy and number % 100 == 0:
-                notice = {"delete": {"status": {"id_str": str(number)}}}
+                notice = {"delete": {"status": {"id_str": str(MARK + number // 2)}}}
                 file.write(f"{line}\n{json.dumps(notice)}\n")
 
 
@@ -111,12 +120,12 @@ def main():
             path = Path(folder, "stream.jsonl")
             write_stream(path, options.posts, untidy=untidy)
             seconds = {with_spark: [], with_hefspark: []}
-            for _ in range(options.rounds):  # the median leaves out the JVM's warming up
+            for _ in range(options.rounds + 1):
                 for read, times in seconds.items():
                     start = time.perf_counter()
                     read(spark, path)
                     times.append(time.perf_counter() - start)
-            peer, ours = map(statistics.median, seconds.values())
+            peer, ours = (statistics.median(times[1:]) for times in seconds.values())
             size = f"{options.posts:,} posts, {path.stat().st_size / 1e9:.1f} GB"
             print(f"| {name} | {size} | {peer:.1f} s | {ours:.1f} s | {ours / peer:.2f} |")
 

@@ -102,6 +102,12 @@ def test_a_stray_quote_costs_its_own_row_only():
     assert [row[1] for row in rows.values()] == ["plain", "two\nlines", '"Hi" she said', 'a "b", c']
 
 
+def test_quotes_in_unquoted_tsv_do_not_swallow_the_rows_between_them():
+    text = '1\t"open\n2\tplain\n3\tshut"\n4\t"two\nlines\tand a tab"\n'
+    texts = [row[1] for _, row in delimited_rows(io.StringIO(text), "\t")]
+    assert texts == ['"open', "plain", 'shut"', "two\nlines\tand a tab"]
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_long_array_is_streamed_and_goes_on_after_a_broken_record(monkeypatch, indent):
     monkeypatch.setattr(json_values, "SAMPLE_BYTES", 4096)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,9 +14,10 @@ import pyarrow.compute as pc
 
 from hefspark.corpus.readers.columns import extra_columns
 from hefspark.corpus.readers.dates import AmbiguousDateError, parse_date
-from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, Deletion, Post, Skipped
+from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, Deletion, Outcome, Post, Skipped
 from hefspark.corpus.readers.records import Record
 from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Source
+from hefspark.corpus.readers.twitter import Status, v1_columns
 from hefspark.corpus.schema import DATE_COLUMNS, MAX_POST_CHARACTERS, POST_COLUMNS, TOO_LONG
 from hefspark.corpus.tables.json_values import value_text
 from hefspark.corpus.tables.streams import DAMAGE, Broken
@@ -26,7 +28,7 @@ REJECTION, DELETED_ID = "_rejection", "_deleted_id"
 # Which piece of which task read the row; ROW counts from the start of that piece.
 TASK, PIECE = "_task", "_piece"
 
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 2048
 _BATCH_CHARACTERS = 8 << 20
 _CUT_OFF = Broken("the compressed file is cut off here")
 _MOMENT = pa.timestamp("us", "UTC")
@@ -69,16 +71,22 @@ def to_batches(
     """Fills in `tally`. A fault of the whole file ends the batches and is noted there."""
     builder = _Builder(source, settings, tally)
     rows: list[Post] = []
+    statuses: dict[int, Status] = {}
     size = 0
     try:
-        for row in _counted(records, tally):
-            rows.append(row)
-            size += len(row.get("text") or "")
-            if len(rows) >= _BATCH_ROWS or size > _BATCH_CHARACTERS:
-                yield builder.batch(rows)
-                rows, size = [], 0
-        if rows:
-            yield builder.batch(rows)
+        for number, outcome in _until_cut(records, tally):
+            tally.last_row = number
+            if isinstance(outcome, Status):
+                statuses[number] = outcome
+                size += len(outcome.text or outcome.full_text or "")
+            elif row := _counted(number, outcome, tally):
+                rows.append(row)
+                size += len(row.get("text") or "")
+            if len(rows) + len(statuses) >= _BATCH_ROWS or size > _BATCH_CHARACTERS:
+                yield builder.batch(rows, statuses)
+                rows, statuses, size = [], {}, 0
+        if rows or statuses:
+            yield builder.batch(rows, statuses)
     except AmbiguousDateError as error:
         tally.failure = str(AmbiguousDateError(error.value, source))
     except DAMAGE as error:
@@ -89,31 +97,29 @@ def damage_message(where: object, error: Exception) -> str:
     return f"Cannot read {where} ({error}). Repair it, or leave it out of the input."
 
 
-def _counted(records: Iterable[Record], tally: Tally) -> Iterator[Post]:
-    for number, outcome in _until_cut(records, tally):
-        tally.last_row = number
-        if isinstance(outcome, dict):
-            text = outcome["text"] or ""
-            if not isinstance(text, str):
-                text = outcome["text"] = value_text(text) or ""
-            if len(text) > MAX_POST_CHARACTERS:
-                outcome = Broken(TOO_LONG)
-            elif outcome.get("id") is None and not text.strip():
-                outcome = BLANK
-            else:
-                tally.posts += 1
-                outcome[ROW] = number
-                yield outcome
-                continue
-        if isinstance(outcome, Skipped):
-            tally.skipped[outcome.reason] += 1
-        elif isinstance(outcome, Deletion):
-            tally.skipped[DELETE_NOTICE] += 1
-            yield {DELETED_ID: outcome.id, ROW: number}
+def _counted(number: int, outcome: Outcome, tally: Tally) -> Post | None:
+    """The row to write for a record, if any."""
+    if isinstance(outcome, dict):
+        text = outcome["text"] or ""
+        if not isinstance(text, str):
+            text = outcome["text"] = value_text(text) or ""
+        if len(text) > MAX_POST_CHARACTERS:
+            outcome = Broken(TOO_LONG)
+        elif outcome.get("id") is None and not text.strip():
+            outcome = BLANK
         else:
-            tally.rejected += 1
-            tally.first_rejection = tally.first_rejection or (number, outcome.reason)
-            yield {REJECTION: outcome.reason, ROW: number}
+            tally.posts += 1
+            outcome[ROW] = number
+            return outcome
+    if isinstance(outcome, Skipped):
+        tally.skipped[outcome.reason] += 1
+        return None
+    if isinstance(outcome, Deletion):
+        tally.skipped[DELETE_NOTICE] += 1
+        return {DELETED_ID: outcome.id, ROW: number}
+    tally.rejected += 1
+    tally.first_rejection = tally.first_rejection or (number, outcome.reason)
+    return {REJECTION: outcome.reason, ROW: number}
 
 
 def _until_cut(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
@@ -136,20 +142,24 @@ class _Builder:
         zone = ZoneInfo(settings.time_zone)
         self._parse = lru_cache(4096)(lambda text: parse_date(text, zone, source.day_first))
 
-    def batch(self, rows: list[Post]) -> pa.RecordBatch:
-        present = set().union(*rows)
+    def batch(self, rows: list[Post], statuses: dict[int, Status]) -> pa.RecordBatch:
+        """The statuses, which are keyed by their lines, and then the other rows."""
+        bulk = {**v1_columns(list(statuses.values())), ROW: list(statuses)} if statuses else {}
+        present = set(bulk).union(*rows)
         self._tally.columns |= present
-        arrays = []
+        self._tally.posts += len(statuses)
+        count, arrays = len(statuses) + len(rows), []
         for column in self._schema:
             name = column.name
             if name in self._constants:
-                arrays.append(pa.repeat(pa.scalar(self._constants[name], column.type), len(rows)))
+                arrays.append(pa.repeat(pa.scalar(self._constants[name], column.type), count))
             elif name not in present:
-                arrays.append(pa.nulls(len(rows), column.type))
-            elif name in DATE_COLUMNS:
-                arrays.append(self._moments([row.get(name) for row in rows]))
+                arrays.append(pa.nulls(count, column.type))
             else:
-                arrays.append(self._values([row.get(name) for row in rows], column))
+                values = bulk.get(name) or [None] * len(statuses)
+                values.extend(map(dict.get, rows, repeat(name)))
+                is_date = name in DATE_COLUMNS
+                arrays.append(self._moments(values) if is_date else self._values(values, column))
         return pa.RecordBatch.from_arrays(arrays, schema=self._schema)
 
     def _values(self, values: list[Any], column: pa.Field) -> pa.Array:
@@ -165,9 +175,9 @@ class _Builder:
 
     def _moments(self, values: list[Any]) -> pa.Array:
         with suppress(*_ODD_VALUE):  # the bulk format's spelling, a whole batch at a time
-            texts = pa.array(values, pa.string())
-            moments = pc.strptime(texts, "%a %b %d %H:%M:%S %z %Y", "us")
-            return moments.cast(_MOMENT)
+            texts = pa.array(values, pa.string()).dictionary_encode()
+            moments = pc.strptime(texts.dictionary, "%a %b %d %H:%M:%S %z %Y", "us")
+            return moments.take(texts.indices).cast(_MOMENT)
         return pa.array([self._moment(value) for value in values], pa.int64()).cast(_MOMENT)
 
     def _moment(self, value: Any) -> int | None:

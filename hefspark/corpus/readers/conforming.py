@@ -133,7 +133,8 @@ def _converted(name: str, column: str, kind: DataType) -> str:
         separators = r"[,.\\h\\x27’](?=\\d{3}(\\D|$))|[.,]0+$"
         digits = f"translate({text}, '０１２３４５６７８９，', '0123456789,')"
         plain = f"try_cast(regexp_replace({digits}, '{separators}', '') AS bigint)"
-        return f"coalesce(try_cast({column} AS bigint), {plain})"
+        with_exponent = f"try_cast(try_cast({column} AS double) AS bigint)"
+        return f"coalesce(try_cast({column} AS bigint), {plain}, {with_exponent})"
     return text
 
 

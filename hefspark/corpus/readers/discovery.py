@@ -38,7 +38,9 @@ def find_inputs(inputs: Sequence[str], settings: Settings) -> Inputs:
         search.add(locate(given))
     if not search.sources:
         raise InputError("No input was given. Name a file, a folder or a glob.")
-    require_asked_columns([n for source in search.sources for n in source.names], settings.input)
+    require_asked_columns(
+        dict.fromkeys(n for source in search.sources for n in source.names), settings.input
+    )
     return Inputs(search.sources, [name for name, _ in search.ignored])
 
 
@@ -59,19 +61,19 @@ class _Search:
         found = self.sources[sources:]
         problems = [(name, error) for name, error in self.ignored[ignored:] if error]
         if not found and self.repeats == repeats:
-            nothing = InputError(
-                f"There are no posts in {location}. See docs/input.md for formats."
-            )
+            errors = [
+                e for _, e in problems if isinstance(e, NoTextColumnError) or len(problems) == 1
+            ]
             raise (
-                max(problems, key=lambda p: isinstance(p[1], NoTextColumnError))[1]
-                if problems
-                else nothing
+                errors[0]
+                if errors
+                else InputError(f"{location} holds no posts. See docs/input.md.")
             )
         # Among files of its own kind, one that lacks the text column would be lost unnoticed.
         kinds = {_kind(str(source)) for source in found}
-        for name, error in problems:
-            if isinstance(error, NoTextColumnError) and _kind(name) in kinds:
-                raise error
+        for name, problem in problems:
+            if isinstance(problem, NoTextColumnError) and _kind(name) in kinds:
+                raise problem
 
     def _add_all(self, location: Location) -> None:
         if location.exists() and not location.is_dir():

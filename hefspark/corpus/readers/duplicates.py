@@ -79,8 +79,9 @@ def mark_repeats(rows: DataFrame, folder: Location) -> DataFrame:
 
 def mark_withdrawn(rows: DataFrame, notices: DataFrame, count: int) -> DataFrame:
     """Add IS_WITHDRAWN. A table's own row numbers are not what a notice refers to."""
-    ids = notices.selectExpr("id AS _withdrawn_id").distinct()
-    ids = F.broadcast(ids) if count * 32 < _MAX_BROADCAST_BYTES else ids
+    ids = notices.selectExpr("id AS _withdrawn_id")
+    is_small = count * 32 < _MAX_BROADCAST_BYTES
+    ids = F.broadcast(ids.coalesce(1).distinct()) if is_small else ids.distinct()
     is_withdrawn = F.expr(f"_withdrawn_id IS NOT NULL AND NOT ({_MAY_RESTART})")
     return rows.join(ids, F.expr("id = _withdrawn_id"), "left").withColumn(
         IS_WITHDRAWN, is_withdrawn

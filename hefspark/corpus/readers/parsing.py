@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
 
 _MAX_SHARE_BYTES = 512 << 20
+_GROUP_BATCHES = 4
 _PART_BYTES = 32 << 20
 
 
@@ -62,8 +63,9 @@ def parse_share(
     while has_more:
         sink, has_more = pa.BufferOutputStream(), False
         with pq.ParquetWriter(sink, schema, **options) as writer:
-            for batch in batches:
-                writer.write_batch(batch)  # small row groups let Spark spread the posts evenly
+            # Small row groups let Spark spread even one file's posts evenly.
+            while group := list(islice(batches, _GROUP_BATCHES)):
+                writer.write_table(pa.Table.from_batches(group))
                 if has_more := sink.tell() > _PART_BYTES:
                     break
         (folder / f"share-{task:05}-{part:05}.parquet").write_bytes(sink.getvalue().to_pybytes())

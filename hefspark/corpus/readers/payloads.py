@@ -9,6 +9,7 @@ import msgspec
 from hefspark.corpus.readers import open_networks, twitter
 from hefspark.corpus.readers.columns import extra_columns, pick_columns
 from hefspark.corpus.readers.outcomes import BLANK, NOT_A_POST, PRIVATE, Deletion, Outcome, Post
+from hefspark.corpus.schema import MAX_POST_CHARACTERS
 from hefspark.corpus.tables.json_values import TOO_DEEP, flatten, line_values
 from hefspark.corpus.tables.layout import plain_name
 from hefspark.corpus.tables.streams import Broken
@@ -36,16 +37,19 @@ class PayloadReader:
         self._pick = lru_cache(1024)(lambda names: pick_columns(names, settings))
         self.names: dict[str, None] | None = None
 
+    def bulk_status(self, line: bytes) -> twitter.Status | None:
+        """The line as a v1.1 status, if it is one with nothing unusual about it."""
+        if self._asked or len(line) > MAX_POST_CHARACTERS or b'"id_str"' not in line:
+            return None
+        try:
+            status = _decode_status(line)
+        except (ValueError, RecursionError):
+            return None
+        is_usual = status.id_str and status.user and (status.text or status.full_text)
+        return status if is_usual else None
+
     def line_outcomes(self, line: bytes) -> list[Outcome]:
-        if not self._asked and b'"id_str"' in line:
-            try:
-                status = _decode_status(line)
-                if status.id_str and status.user and (status.text or status.full_text):
-                    return [twitter.v1_post(status)]
-            except (ValueError, RecursionError):
-                pass  # the general way says what is wrong
-        values = line_values(line)
-        return [found for value in values for found in self.outcomes(value)] if values else [BLANK]
+        return [found for value in line_values(line) for found in self.outcomes(value)] or [BLANK]
 
     def outcomes(self, value: Any, depth: int = 0) -> list[Outcome]:
         if isinstance(value, Broken):

@@ -26,7 +26,7 @@ from hefspark.corpus.tables.streams import (
 from hefspark.settings.reading import InputSettings
 
 # A line or row number, and what was found there. One line may hold many posts.
-Record = tuple[int, Outcome]
+Record = tuple[int, Outcome | twitter.Status]
 
 _TIME_OF_DAY = {"time", "時刻", "時間", "投稿時刻", "投稿時間"}
 
@@ -68,10 +68,12 @@ def line_records(lines: Iterable[bytes | Broken], reader: PayloadReader) -> Iter
     for number, line in enumerate(lines, 1):
         if isinstance(line, Broken):
             yield number, line
+        elif status := reader.bulk_status(line):
+            yield number, status
         elif len(line) >= MAX_RECORD_BYTES:
             yield number, Broken(TOO_BIG)
         else:
-            for outcome in reader.line_outcomes(line) or [BLANK]:
+            for outcome in reader.line_outcomes(line):
                 yield number, outcome
 
 

@@ -10,7 +10,7 @@ from typing import IO
 
 from hefspark.corpus.readers.columns import is_known_name, pick_columns, require_text
 from hefspark.corpus.readers.dates import infer_day_first
-from hefspark.corpus.readers.outcomes import NoPostsError, Outcome
+from hefspark.corpus.readers.outcomes import NoPostsError
 from hefspark.corpus.readers.payloads import NO_TEXT, PayloadReader
 from hefspark.corpus.readers.records import stream_records
 from hefspark.corpus.readers.sources import Source
@@ -141,6 +141,6 @@ def _examined(source: Source, sample: IO[bytes], settings: InputSettings) -> Sou
     return replace(source, names=tuple(reader.names), day_first=day_first)
 
 
-def _dates(outcomes: Iterator[Outcome]) -> Iterator[str]:
+def _dates(outcomes: Iterator[object]) -> Iterator[str]:
     posts = (outcome for outcome in outcomes if isinstance(outcome, dict))
     return (str(post[name]) for post in posts for name in DATE_COLUMNS if post.get(name))

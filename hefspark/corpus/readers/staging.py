@@ -62,7 +62,7 @@ def _routes(
     sizes = {s.file: _USUAL_COMPRESSION if s.compression or s.member else 1 for s in sources}
     if sum(file.size * factor for file, factor in sizes.items()) < _MAX_DRIVER_BYTES:
         return {_DRIVER: dict(enumerate(sources))}
-    is_local = re.fullmatch(r"local(\[.*\])?", spark.sparkContext.master)
+    is_local = re.fullmatch(r"local(\[.*\])?", spark.sparkContext.master or "")
     shares_disk = is_local and isinstance(folder, LocalLocation)
     routes: dict[str, dict[int, Source]] = defaultdict(dict)
     for number, source in enumerate(sources):

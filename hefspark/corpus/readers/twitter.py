@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -63,7 +64,6 @@ class Status(_Body, gc=False):
     extended_tweet: _Body | None = None
     retweeted_status: _Original | None = None
     user: _User | str | None = None
-    user_id_str: Any = None
     conversation_id_str: Any = None
     in_reply_to_status_id: Any = None
     in_reply_to_status_id_str: Any = None
@@ -100,7 +100,39 @@ def unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
+_OF_AUTHOR = {
+    "screen_name": "screen_name",
+    "profile": "description",
+    "user_created_at": "created_at",
+    **{name: name for name in _User.__struct_fields__ if name.endswith(("_count", "verified"))},
+}
+
+
+def v1_columns(statuses: list[Status]) -> dict[str, list[Any]]:
+    """The bulk format goes a column at a time, with no dict for each post."""
+    users = [s.user if type(s.user) is _User else _User(screen_name=s.user) for s in statuses]
+    texts, hashtags = zip(*map(_v1_content, statuses), strict=True)
+    return {
+        PLATFORM_ID: [True] * len(statuses),
+        "id": [s.id_str or s.id for s in statuses],
+        "text": list(texts),
+        "created_at": [s.created_at for s in statuses],
+        "user_id": [user.id_str or user.id for user in users],
+        "conversation_id": [s.conversation_id_str for s in statuses],
+        "reply_to_id": [s.in_reply_to_status_id_str or s.in_reply_to_status_id for s in statuses],
+        "reply_to_user_id": [s.in_reply_to_user_id_str or s.in_reply_to_user_id for s in statuses],
+        "is_retweet": [True if s.retweeted_status else None for s in statuses],
+        "hashtags": list(hashtags),
+        **{column: list(map(attrgetter(name), users)) for column, name in _OF_AUTHOR.items()},
+    }
+
+
 def v1_post(status: Status) -> Post:
+    return {column: values[0] for column, values in v1_columns([status]).items()}
+
+
+def _v1_content(status: Status) -> tuple[str, str]:
+    """The whole text, and its hashtags."""
     original = status.retweeted_status
     source = original or status
     body = source.extended_tweet or source
@@ -108,29 +140,8 @@ def v1_post(status: Status) -> Post:
     if original:
         author = original.user.screen_name if original.user else None
         text = _retweet_text(status.full_text or status.text or "", text, author)
-    user = status.user if isinstance(status.user, _User) else _User(screen_name=status.user)
     hashtags = body.entities and body.entities.hashtags
-    return {
-        PLATFORM_ID: True,
-        "id": status.id_str or status.id,
-        "text": unescape(text),
-        "created_at": status.created_at,
-        "user_id": user.id_str or user.id or status.user_id_str,
-        "screen_name": user.screen_name,
-        "conversation_id": status.conversation_id_str,
-        "reply_to_id": status.in_reply_to_status_id_str or status.in_reply_to_status_id,
-        "reply_to_user_id": status.in_reply_to_user_id_str or status.in_reply_to_user_id,
-        "is_retweet": True if original else None,
-        "hashtags": " ".join([tag.text for tag in hashtags]) if hashtags else "",
-        "profile": user.description,
-        "followers_count": user.followers_count,
-        "friends_count": user.friends_count,
-        "listed_count": user.listed_count,
-        "statuses_count": user.statuses_count,
-        "favourites_count": user.favourites_count,
-        "verified": user.verified,
-        "user_created_at": user.created_at,
-    }
+    return unescape(text), " ".join([tag.text for tag in hashtags]) if hashtags else ""
 
 
 def note_key(text: str) -> str:

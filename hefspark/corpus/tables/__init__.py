@@ -34,7 +34,7 @@ _MAX_TABLE_BYTES = 512 << 20
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` holds each row's number in the file and its cells, one for each column."""
+    """`rows` holds each row's number in the file and its stripped cells, one for each column."""
 
     columns: list[str]
     rows: list[tuple[int, list[str]]]
@@ -55,7 +55,7 @@ def read_table(path: str | Location, settings: Settings, *, expect: Collection[s
             if isinstance(cells, Broken):
                 raise InputError(f"{location}, row {number}: {cells.reason}. Correct that row.")
             if not is_blank(cells):
-                table.rows.append((number, cells))
+                table.rows.append((number, [cell.strip() for cell in cells]))
     except DAMAGE as error:
         raise InputError(f"Cannot read {location} ({error}). Save it as CSV or xlsx.") from None
     if not columns:
@@ -74,7 +74,7 @@ def _parse(
     text = as_text(io.BytesIO(content), encoding_of(content, settings.input.encoding))
     sample = text.read(SAMPLE_BYTES)
     text.seek(0)
-    if "\0" in sample[:200]:
+    if "\0" in sample[:200].partition("\n")[0]:
         raise OSError("it is not text")
     if json_layout(sample):
         return _json_rows(list(document_values(text)))

@@ -32,7 +32,7 @@ def delimited_rows(text: IO[str], delimiter: str) -> Iterator[Row]:
             continue
         taken = [current]
         cells = _parse(_continued(line, lines, taken), delimiter)
-        if cells is not None:
+        if cells is not None and not (delimiter == "\t" and _are_rows(taken, len(cells))):
             yield number, _checked(cells, "".join(cells))
             continue
         # The quote that ended the attempt may well open a sound row, so its line starts afresh.
@@ -52,6 +52,15 @@ def _continued(
         if isinstance(line, Broken) or size > MAX_RECORD_BYTES:
             return
         yield line
+
+
+def _are_rows(lines: list[tuple[int, str | Broken]], width: int) -> bool:
+    """In TSV with no quoting, one post may begin with a quote and a later one end with one."""
+    if len(lines) < 2 or width < 2:
+        return False
+    rows = [str(line).split("\t") for _, line in lines]
+    are_numbered = all(row[0].isdigit() for row in rows)
+    return all(len(row) == width for row in rows) and (are_numbered or len(rows) > 2)
 
 
 def _parse(lines: Iterator[str], delimiter: str, **dialect: Any) -> list[str] | None:

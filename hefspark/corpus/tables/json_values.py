@@ -49,7 +49,8 @@ def line_values(line: bytes) -> list[Any]:
         text = line.decode(errors="surrogateescape")  # the slower parser forgives more
     if has_bad_bytes(text):
         return [Broken(UNDECODABLE)]
-    values, position = [], 0
+    values: list[Any] = []
+    position = 0
     while (position := _next_value(text, position)) < len(text):
         try:
             value, position = _LENIENT.raw_decode(text, position)
