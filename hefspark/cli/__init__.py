@@ -13,8 +13,12 @@ from hefspark.cli.options import add_common_options, settings_from
 # Each is a module of `commands` with `add_arguments` and `run`. They import the library inside
 # `run`, which keeps --help quick.
 _COMMANDS = (
+    "demo",
+    "run",
     "prepare",
     "topics",
+    "fit",
+    "score",
 )
 
 

@@ -43,7 +43,7 @@ def add_topic_options(parser: ArgumentParser) -> None:
 
 
 def add_fit_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--labels", metavar="FILE", help="labelled posts")
+    parser.add_argument("--labels", metavar="FILE", help="labelled posts; default: the starter set")
     add_setting(parser, "--method", "fit.method", choices=["calibrated", "paper"])
     add_setting(
         parser, "--encoder", "fit.encoder", metavar="NAME", help="a sentence encoder to add"

@@ -1,8 +1,7 @@
 """Spark's Python daemon for local mode, with PySpark imported from its installed folder.
 
 Spark puts PySpark on the workers' path as a zip. That has no bytecode, so each start compiles
-it again, and each task re-reads the zip's index once for every subpackage: a tenth of a second
-that the Gibbs sampler would pay in every round.
+it again, and on Spark 3.5 each task re-reads the zip's index once for every subpackage.
 """
 
 import importlib.machinery

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -79,20 +80,26 @@ class Output:
         `causes` is everything that decides the result, as JSON values. What `write` returns
         joins the manifest.
         """
-        self.check(inputs)
         identity = fingerprint(__version__, self.kind, causes)
+        with self.held(inputs):
+            self._commit()  # an attempt that was killed while committing
+            earlier = peek_manifest(self.folder)
+            if earlier and earlier["id"] == identity and self._is_whole(earlier):
+                log.info("%s is up to date", self.folder)
+                return earlier
+            manifest = self._stage(write, settings, identity)
+            self._commit()
+            (self._work / "checkpoints").delete()
+            return manifest
+
+    @contextmanager
+    def held(self, inputs: Iterable[Location]) -> Iterator[None]:
+        """Check the folder and keep other jobs out of it."""
+        self.check(inputs)
         existed = self.folder.exists()
         try:
             with locked(self._work / "lock", self.folder):
-                self._commit()  # an attempt that was killed while committing
-                earlier = peek_manifest(self.folder)
-                if earlier and earlier["id"] == identity and self._is_whole(earlier):
-                    log.info("%s is up to date", self.folder)
-                    return earlier
-                manifest = self._stage(write, settings, identity)
-                self._commit()
-                (self._work / "checkpoints").delete()
-                return manifest
+                yield
         finally:
             for folder in (self._work, *([] if existed else [self.folder])):
                 if folder.exists() and not folder.children():

@@ -12,6 +12,7 @@ from pydantic import Field, ValidationError, field_validator
 from hefspark.errors import SettingsError
 from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.reading import InputSettings
+from hefspark.settings.results import ScoreSettings
 from hefspark.settings.section import Section
 
 _SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
@@ -28,6 +29,7 @@ class Settings(Section):
     topics: TopicSettings = Field(default_factory=TopicSettings)
     mllib: MllibSettings = Field(default_factory=MllibSettings)
     fit: FitSettings = Field(default_factory=FitSettings)
+    scores: ScoreSettings = Field(default_factory=ScoreSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")

@@ -40,6 +40,6 @@ class MllibSettings(Section):
 class FitSettings(Section):
     method: Literal["calibrated", "paper"] = "calibrated"
     encoder: str | None = None
-    add_starter: bool = False
+    starter: Literal["auto", "add", "off"] = "auto"
     training_set: Literal["ranked", "multi", "single"] = "ranked"
     min_group_share: float = Field(0.05, ge=0, le=0.5)

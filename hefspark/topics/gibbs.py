@@ -34,7 +34,7 @@ class Chain(NamedTuple):
     """The state of one run on one shard."""
 
     run: int
-    index: int
+    number: int  # of the shard
     shard: Shard
     topics: np.ndarray
 
@@ -53,7 +53,7 @@ class Schedule:
 
     def sweeps(self) -> list[int]:
         """The sweeps of each round. Every slice gets `iterations` of them from every shard."""
-        most = 10 if self.shards == 1 else 4 if self.shards <= _MAX_SLICES else 2
+        most = 10 if self.shards == 1 else 5 if self.shards <= _MAX_SLICES else 2
         most = min(most, max(1, self.iterations // 10))
         turns = [min(most, self.iterations - done) for done in range(0, self.iterations, most)]
         return [sweeps for sweeps in turns for _ in range(self.slices)]
@@ -132,20 +132,22 @@ class _Sampler:
         def with_counts(chain: Chain) -> tuple[Chain, dict[int, sparse.csr_array]]:
             shard, topic_count = chain.shard, runs[chain.run].topic_count
             words = map(schedule.words, range(schedule.slices))
-            return chain, dict(enumerate(shard.count(chain.topics, w, topic_count) for w in words))
+            return chain, dict(
+                enumerate(shard.count_topics(chain.topics, w, topic_count) for w in words)
+            )
 
         saved = self._restore()
         self._step(self._start(documents) if saved is None else saved, with_counts)
 
     def advance(self, sweeps: int) -> None:
         runs, schedule, seed, number = self._runs, self._schedule, self._seed, self.round
-        totals = [sum(part.sum(axis=0) for part in parts).astype(float) for parts in self._counts]
+        totals = [np.sum([p.sum(axis=0) for p in parts], 0, float) for parts in self._counts]
         shared = [[self._context.broadcast(part) for part in parts] for parts in self._counts]
 
         def sample(chain: Chain) -> tuple[Chain, dict[int, sparse.csr_array]]:
-            run, part = chain.run, schedule.slice_of(chain.index, number)
+            run, part = chain.run, schedule.slice_of(chain.number, number)
             view = (schedule.words(part), shared[run][part].value, totals[run])
-            own_seed = [seed, run, chain.index, number + 1]
+            own_seed = [seed, run, chain.number, number + 1]
             topics, change = chain.shard.sample(chain.topics, *view, runs[run], sweeps, own_seed)
             return chain._replace(topics=topics), {part: change}
 
@@ -227,7 +229,7 @@ class _Sampler:
 
         def act(chain: Chain) -> Chain:
             chain, changes = action(chain)
-            results.add({(step, chain.run, chain.index): changes})
+            results.add({(step, chain.run, chain.number): changes})
             return chain
 
         results.value = {}

@@ -85,7 +85,7 @@ def _check_memory(
         executors / 2**30,
     )
     heap = context._jvm.java.lang.Runtime.getRuntime().maxMemory()  # type: ignore[union-attr]
-    needed = driver + executors if context.master.startswith("local") else driver
+    needed = driver + executors if str(context.master).startswith("local") else driver
     if needed > heap:
         raise SettingsError(
             f"MLlib needs about {needed / 2**30:.1f} GB for {topics:,} topics, {terms:,} terms and "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hefspark.settings.learning import TopicSettings
 
+_ALPHA_SUM = 5  # the paper's 50 outweighs the few tokens of a post
 _MAX_TOPICS = 1000
 _MAX_MLLIB_TOPICS = 200  # its time and memory grow with the number of topics
 _TOKENS_WORTH_A_PARTITION = 2_000_000  # below this, rounds cost more than a core saves
@@ -42,8 +43,10 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         counts = [min(finest, _MAX_MLLIB_TOPICS)]
     else:
         counts = [finest, *[max(5, finest // 5)] * 3]
+    # Several runs average out each other's noise, so each needs fewer sweeps.
+    iterations = settings.iterations or (100 if len(counts) == 1 else 60)
     runs = tuple(
-        LdaSpec(count, settings.alpha or _alpha(count), settings.beta, settings.iterations or 100)
+        LdaSpec(count, settings.alpha or _ALPHA_SUM / count, settings.beta, iterations)
         for count in counts
     )
     busy = min(math.ceil(cores / len(runs)), math.ceil(tokens / _TOKENS_WORTH_A_PARTITION))
@@ -55,7 +58,3 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         pool_tokens=settings.pool_tokens if settings.pooling else 1,
         partitions=settings.partitions or max(busy, math.ceil(tokens / _MAX_TOKENS_A_PARTITION)),
     )
-
-
-def _alpha(topic_count: int) -> float:
-    return 5 / topic_count

@@ -54,7 +54,9 @@ class Shard(NamedTuple):
         place += own.geometric(1 / _FIRST_TOPICS_A_WORD, len(place))
         return pool[place % _POOL_SIZE]
 
-    def count(self, topics: np.ndarray, words: np.ndarray, topic_count: int) -> sparse.csr_array:
+    def count_topics(
+        self, topics: np.ndarray, words: np.ndarray, topic_count: int
+    ) -> sparse.csr_array:
         """n_wk of this shard's tokens: (words, topics)."""
         arrays = kernel.count_topics(self.word_starts, topics, words, topic_count)
         return sparse.csr_array(arrays, shape=(len(words), topic_count))
@@ -73,13 +75,13 @@ class Shard(NamedTuple):
 
         counts: (words, topics) and totals: (topics,) cover all shards, this one included.
         """
-        before = self.count(topics, words, lda.topic_count)
+        before = self.count_topics(topics, words, lda.topic_count)
         others, topics = counts - before, topics.copy()
         elsewhere = (others.indptr, others.indices, others.data, totals)
         priors = (np.float32(lda.alpha), np.float32(lda.beta))
         state = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
         kernel.sample(*self, topics, words, *elsewhere, *priors, sweeps, state)
-        return topics, self.count(topics, words, lda.topic_count) - before
+        return topics, self.count_topics(topics, words, lda.topic_count) - before
 
     def log_likelihood(self, topics: np.ndarray, lda: LdaSpec) -> float:
         """log p(z) of this shard's documents."""

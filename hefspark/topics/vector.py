@@ -8,9 +8,11 @@ from typing import Any
 
 import numba
 from llvmlite import ir
-from numba.extending import intrinsic
+from numba import extending
 
 LANES = 16
+
+intrinsic: Any = extending.intrinsic  # its stubs keep the typing context among the arguments
 
 _INT = ir.IntType(32)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INT, LANES)

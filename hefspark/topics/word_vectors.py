@@ -8,7 +8,7 @@ from scipy import sparse
 
 from hefspark.topics.documents import Documents
 
-DIMENSIONS = 200
+DIMENSIONS = 100
 
 # The most frequent terms only, which bounds the matrix that the driver holds.
 _MAX_TERMS, _CONTEXT_TERMS = 50_000, 5_000

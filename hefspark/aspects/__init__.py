@@ -1,0 +1,1 @@
+"""Labels, associations, calibration, scoring on Spark and evaluation."""

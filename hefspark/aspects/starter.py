@@ -1,0 +1,31 @@
+"""What ships for the 14 life aspects: model-written, model-labelled posts, and seed words."""
+
+import csv
+import functools
+from importlib import resources
+
+from hefspark.aspects.labels import Choice, LabelledPost, Labels
+from hefspark.text.language import SUPPORTED
+
+LIFE_ASPECTS = (
+    *("Appearance", "Contact", "Disaster", "Eating", "Event", "Expense", "Health", "Hobby"),
+    *("Living", "Locality", "Other", "School", "Traffic", "Weather", "Work"),
+)
+
+
+@functools.cache
+def starter_labels(languages: tuple[str, ...] = SUPPORTED) -> Labels:
+    rows = [row for language in languages for row in _rows(f"posts_{language}.csv")]
+    choices = [[Choice("", name, rank) for rank, name in enumerate(r[1:], 1) if name] for r in rows]
+    return Labels("the starter set", LIFE_ASPECTS, [LabelledPost(r[0]) for r in rows], choices)
+
+
+def seed_words(languages: tuple[str, ...] = SUPPORTED) -> list[tuple[str, str]]:
+    """Pairs of a word and a life aspect that it suggests."""
+    rows = [row for language in languages for row in _rows(f"seeds_{language}.csv")]
+    return [(word, aspect) for aspect, words in rows for word in words.split()]
+
+
+def _rows(name: str) -> list[list[str]]:
+    text = (resources.files("hefspark") / "data" / "starter" / name).read_text("utf-8")
+    return list(csv.reader(text.splitlines()))[1:]

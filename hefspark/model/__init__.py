@@ -1,0 +1,1 @@
+"""The stored aspect model: load, predict, explain. No Spark."""

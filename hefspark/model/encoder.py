@@ -1,0 +1,43 @@
+"""A pretrained sentence encoder, from the `encoder` extra."""
+
+import functools
+import importlib.util
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hefspark.errors import SetupError
+
+
+def require_encoder_extra() -> None:
+    if importlib.util.find_spec("sentence_transformers") is None:
+        raise SetupError('An encoder needs an extra. In the checkout run: pip install ".[encoder]"')
+
+
+def encode(name: str, texts: Sequence[str]) -> np.ndarray:
+    """(texts, dimensions) rows of length 1, computed on a GPU where there is one."""
+    encoder = _open_encoder(name)
+    batch_size = 32 if encoder.device.type == "cpu" else 256
+    options = {"normalize_embeddings": True, "show_progress_bar": False}
+    return np.asarray(encoder.encode(list(texts), batch_size=batch_size, **options), np.float32)
+
+
+@functools.cache
+def _open_encoder(name: str) -> Any:
+    require_encoder_extra()
+    import huggingface_hub
+    import transformers
+    from sentence_transformers import SentenceTransformer
+
+    for library in (transformers, huggingface_hub):
+        library.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return SentenceTransformer(name)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise SetupError(
+            f"Cannot load the encoder {name} ({reason}). Name a Hugging Face model, or a folder "
+            "that every executor has."
+        ) from None

@@ -1,0 +1,8 @@
+"""`hefspark prepare` for spark-submit."""
+
+import sys
+
+from hefspark.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["prepare", *sys.argv[1:]]))

@@ -1,0 +1,8 @@
+"""`hefspark topics` for spark-submit."""
+
+import sys
+
+from hefspark.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["topics", *sys.argv[1:]]))
