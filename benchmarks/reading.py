@@ -110,7 +110,7 @@ def with_hefspark(spark, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--posts", type=int, default=400_000)
+    parser.add_argument("--posts", type=int, default=300_000)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     spark = get_spark()
