@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from hefspark.cli import main
 from hefspark.runtime.session import get_spark
 from hefspark.settings import Settings
 
@@ -25,3 +26,11 @@ def public_data():
     if not folder.is_dir():
         pytest.skip(f"no public data in {folder}; set HEFSPARK_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(spark, tmp_path_factory):
+    """A finished demo run, for tests to read."""
+    out = tmp_path_factory.mktemp("demo") / "run"
+    assert main(["demo", "--out", str(out)]) == 0
+    return out

@@ -61,9 +61,9 @@ class PostBlock(NamedTuple):
         opens_pool[1:] = self.pools[1:] != self.pools[:-1]
         piece = (begins - np.maximum.accumulate(begins * opens_pool)) // pool_tokens
         opens_document = opens_pool | (np.diff(piece, prepend=-1) != 0)
-        starts = np.unique(np.append(begins[opens_document], post_starts[-1]))
-        cuts = [
-            np.arange(starts[index], starts[index + 1], MAX_DOCUMENT_LENGTH)
-            for index in np.flatnonzero(np.diff(starts) > MAX_DOCUMENT_LENGTH)
-        ]
-        return Documents(numbers[known], np.unique(np.concatenate([starts, *cuts])))
+        is_start = np.zeros(post_starts[-1] + 1, bool)
+        is_start[begins[opens_document]] = is_start[-1] = True
+        starts = np.flatnonzero(is_start)
+        for index in np.flatnonzero(np.diff(starts) > MAX_DOCUMENT_LENGTH):
+            is_start[starts[index] : starts[index + 1] : MAX_DOCUMENT_LENGTH] = True
+        return Documents(numbers[known], np.flatnonzero(is_start))

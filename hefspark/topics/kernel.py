@@ -94,10 +94,10 @@ def sample(
             add_from(sum_before, lane + 1, np.int64(topic // uint64(LANES)) - lane, change)
         return change
 
-    def weight_at(slot: int) -> float32:
+    def weight_at(slot: np.int64) -> float32:
         return weights[reading_order[uint64(slot)]]
 
-    def four_weights(slot: int) -> float32:
+    def four_weights(slot: np.int64) -> float32:
         pair = weight_at(slot) + weight_at(slot + 1)
         return pair + (weight_at(slot + 2) + weight_at(slot + 3))
 
