@@ -1,4 +1,4 @@
-"""The parts of the topics benchmark that run in processes of their own, and its quality measures."""
+"""What the topics benchmark runs in separate processes, and its measures of quality."""
 
 import sys
 import time

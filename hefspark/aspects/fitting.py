@@ -21,7 +21,7 @@ from hefspark.aspects.features import Vocabulary, term_features
 from hefspark.aspects.labels import Labels
 from hefspark.aspects.training_set import TrainingSet, assemble
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.encoder import encode
+from hefspark.model.encoder import encode, stored_name
 from hefspark.model.term_tables import TermTables, count_terms
 from hefspark.settings.learning import FitSettings
 from hefspark.text.tokenizer import open_tokenizer
@@ -67,7 +67,7 @@ def fit_model(
     else:
         seed_languages = () if settings.starter == "off" else training.languages
         vocabulary = Vocabulary.build(topics, training.posts.terms, seed_languages)
-        terms, encoder = vocabulary.terms, settings.encoder
+        terms, encoder = vocabulary.terms, settings.encoder and stored_name(settings.encoder)
         examples = _examples(training, terms)
         if encoder:
             examples = examples._replace(

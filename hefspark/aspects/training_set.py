@@ -15,7 +15,10 @@ from hefspark.settings.learning import FitSettings
 from hefspark.text.language import SUPPORTED
 from hefspark.text.tokenizer import Tokenized, Tokenizer
 
-_STARTER_WEIGHT = 0.2  # of a starter post, beside one of the user's own
+_STARTER_WEIGHT = 0.15  # of a starter post; each of the user's own weighs 1
+# Most real posts are about no aspect, and label files hold few of those. Beside a label file,
+# the starter posts about nothing make up for that.
+_OTHER_WEIGHT = 0.45
 _LEAST_LIFE_ASPECTS = 10  # a small label file can miss a few
 # A stray post or two in a language is not enough to score that language.
 _LEAST_LANGUAGE_SHARE, _ENOUGH_LANGUAGE_POSTS = 0.1, 100
@@ -59,12 +62,15 @@ def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) ->
             f"No post in {own.source} has both a term and a label of the {kind} training set. "
             "Check its text column, or set fit.training_set."
         )
+    weights = np.where(is_own, 1, _STARTER_WEIGHT).astype(np.float32)
+    if own and "Other" in aspects:
+        weights[~is_own & (labels[rows, aspects.index("Other")] == 1)] = _OTHER_WEIGHT
     return TrainingSet(
         aspects=aspects,
         languages=languages,
         posts=Tokenized(*(array.take(rows) for array in posts)),
         labels=labels[rows],
-        weights=np.where(is_own | (own is None), 1, _STARTER_WEIGHT).astype(np.float32),
+        weights=weights,
         own_posts=int(is_own.sum()),
         smoothing=0.0 if is_paper else own.smoothing() if own else USUAL_SMOOTHING,
     )

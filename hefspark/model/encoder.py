@@ -2,6 +2,7 @@
 
 import functools
 import importlib.util
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,11 @@ from hefspark.errors import SetupError
 def require_encoder_extra() -> None:
     if importlib.util.find_spec("sentence_transformers") is None:
         raise SetupError('An encoder needs an extra. In the checkout run: pip install ".[encoder]"')
+
+
+def stored_name(name: str) -> str:
+    """A folder is stored by its full path, so that the model works from any other."""
+    return os.path.abspath(name) if os.path.isdir(name) else name
 
 
 def encode(name: str, texts: Sequence[str]) -> np.ndarray:

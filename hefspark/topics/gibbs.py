@@ -53,7 +53,7 @@ class Schedule:
 
     def sweeps(self) -> list[int]:
         """The sweeps of each round. Every slice gets `iterations` of them from every shard."""
-        most = 10 if self.shards == 1 else 5 if self.shards <= _MAX_SLICES else 2
+        most = 10 if self.shards == 1 else 5 if self.shards <= _MAX_SLICES else 3
         most = min(most, max(1, self.iterations // 10))
         turns = [min(most, self.iterations - done) for done in range(0, self.iterations, most)]
         return [sweeps for sweeps in turns for _ in range(self.slices)]

@@ -33,7 +33,7 @@ def train_mllib(
 ) -> LdaRun:
     context = spark.sparkContext
     document_count = documents.map(lambda block: len(block.starts) - 1).sum()
-    _check_memory(context, settings.optimizer, document_count, term_count, lda.topic_count)
+    check_memory(context, settings.optimizer, document_count, term_count, lda.topic_count)
     rows = documents.flatMap(lambda block: _vectors(block, term_count))
     frame = spark.createDataFrame(rows, StructType([StructField("features", VectorUDT())]))
     # Hashing the vector itself, unlike a round robin, places it the same way on a retry.
@@ -73,7 +73,7 @@ def estimate_memory(
     return 4 * matrix, 6 * 8 * topics * documents + (2 + 2 * cores) * matrix
 
 
-def _check_memory(
+def check_memory(
     context: SparkContext, optimizer: str, documents: int, terms: int, topics: int
 ) -> None:
     driver, executors = estimate_memory(
