@@ -180,6 +180,16 @@ def test_mastodon_html_becomes_text_and_private_statuses_stay_out(tmp_path, save
     assert (found.tally.skipped["private"], found.deleted) == (3, ["8"])
 
 
+def test_a_table_of_statuses_leaks_nothing_when_cut_or_given_a_text_column(tmp_path, save, parse):
+    rows = "Content,clean,Visibility\n<p>a</p>,<mine>,public\n<p>b</p>,b, direct\n<p>c</p>,c\n"
+    path = save(tmp_path / "a.csv", rows)
+    for column, text in (("absent", "a"), ("clean", "<mine>")):
+        save(tmp_path / "b.csv", f"{column}\nplain\n")
+        found = parse(path.parent, f"input.columns.text={column}")
+        assert (found.texts, found.tally.skipped) == ([text, "plain"], {"private": 1})
+        assert found.rejected == [(4, "the row ends before the column 'Visibility'")]
+
+
 def test_bluesky_posts_and_jetstream_events_share_their_ids(tmp_path, save, parse):
     uri, parent = (
         "at://did:plc:a/app.bsky.feed.post/1",

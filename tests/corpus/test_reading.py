@@ -1,6 +1,7 @@
 import json
 from datetime import UTC, date, datetime
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -23,6 +24,14 @@ from hefspark.settings import Settings, build_settings
 LONG_ID = 1050118621198921728
 MOMENT = datetime(2018, 10, 25, 11, 19, tzinfo=UTC)
 IN_TOKYO = datetime(2018, 10, 25, 20, 19)
+FORMS = {
+    "jsonl": lambda rows, path: path.write_text("\n".join(map(json.dumps, rows))),
+    "csv": lambda rows, path: pd.json_normalize(rows).to_csv(path),
+    "tsv": lambda rows, path: pd.json_normalize(rows).to_csv(path, sep="\t", na_rep="NA"),
+    "xlsx": lambda rows, path: pd.json_normalize(rows, sep="_").to_excel(path),
+    "flat.parquet": lambda rows, path: pd.json_normalize(rows).to_parquet(path),
+    "nested.parquet": lambda rows, path: pq.write_table(pa.Table.from_pylist(rows), path),
+}
 
 
 def save_parquet(path, options=None, **columns):
@@ -33,6 +42,43 @@ def save_parquet(path, options=None, **columns):
 
 def utc(moment):
     return moment and moment.astimezone(UTC)
+
+
+def toot(number, content, visibility="public", **more):
+    account = {"id": "5", "username": "ann", "acct": "ann@example.com", "note": "<p>R&amp;D</p>"}
+    return {
+        "id": str(LONG_ID + 100 + number),
+        "created_at": "2018-10-25T11:19:00.000Z",
+        "in_reply_to_id": None,
+        "content": content,
+        "visibility": visibility,
+        "spoiler_text": "",
+        "favourites_count": 3,
+        "account": {**account, "followers_count": 7},
+        "tags": [],
+        "reblog": None,
+    } | more
+
+
+def save_toots(folder):
+    """The same statuses in every form. The author's id tells the form, and ids do not repeat."""
+    markup = (
+        '<p>a &lt;b&gt; &amp;amp;<BR />&#39;&apos;&#x1F600;&#9999999;</p><p><a href="/">#雨</a></p>'
+    )
+    tags = [{"name": "雨", "url": "https://example.com/tags/rain"}]
+    for n, (form, write) in enumerate(FORMS.items()):
+        first = 10 * n
+        rows = [
+            toot(first, markup, "private"),  # must not displace the public copy
+            toot(first, markup, tags=tags, in_reply_to_id="9"),
+            toot(first + 1, "", reblog=toot(99, "<p>boosted</p>")),
+            toot(first + 2, "", "unlisted", spoiler_text="warning"),
+            toot(first + 3, "<p>secret</p>", "direct", created_at="2999-01-01T00:00:00Z"),
+            toot(first + 4, "", reblog=toot(99, "<p>secret</p>", "private")),
+        ]
+        for row in rows:
+            row["account"]["id"] = form
+        write(rows, folder / f"toots.{form}")
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +100,8 @@ def mixed(tmp_path_factory, save, read):
     ids = [str(LONG_ID), str(LONG_ID), str(LONG_ID + 1), None, "7", "8"]
     texts = ["twice", "edited", "withdrawn", " ", None, "x" * 1_000_001]
     save_parquet(folder / "d.parquet", id=ids, text=texts, city=[1] * 6)
+    save_parquet(folder / "e.parquet", id=["9"], content=["<b>no status</b>"])
+    save_toots(folder)
     return read(folder, "input.keep=city,screen_name")
 
 
@@ -65,16 +113,31 @@ def test_any_mix_of_files_has_the_post_schema_and_the_kept_columns(mixed):
 
 def test_only_the_same_post_twice_is_merged(mixed):
     kept_apart = ["restarts", "float", "rounded", "no id"] * 2
-    assert sorted(p["text"] for p in mixed.posts) == sorted(
-        ["", "twice", "edited", "same row", *kept_apart]
+    assert sorted(p["text"] for p in mixed.posts if p["user_id"] not in FORMS) == sorted(
+        ["", "twice", "edited", "same row", "<b>no status</b>", *kept_apart]
     )
     assert len({post["id"] for post in mixed.posts if post["text"] in ("float", "no id")}) == 4
 
 
+def test_mastodon_statuses_in_any_table_give_what_their_json_gives(mixed):
+    def posts_of(form):
+        posts = sorted((p for p in mixed.posts if p["user_id"] == form), key=lambda p: p["id"])
+        return [post | {"id": post["id"][-1], "user_id": None} for post in posts]
+
+    assert [(p["text"], p["hashtags"], p["is_retweet"]) for p in posts_of("jsonl")] == [
+        ("a <b> &amp;\n''😀\ufffd\n\n#雨", ["雨"], False),
+        ("boosted", [], True),
+        ("warning", [], False),
+    ]
+    assert {form: posts_of(form) for form in FORMS} == dict.fromkeys(FORMS, posts_of("jsonl"))
+    assert "Python" not in mixed.reading.posts._jdf.queryExecution().executedPlan().toString()
+
+
 def test_every_record_is_accounted_for(mixed):
-    skipped = {"blank": 2, "delete_notice": 2, "duplicate": 2, "withdrawn": 2}
+    skipped = {"blank": 2, "delete_notice": 2, "duplicate": 2, "private": 18, "withdrawn": 2}
+    assert mixed.counts["bad_dates"] == 0
     assert (mixed.counts["read"], mixed.counts["skipped"], mixed.counts["made_ids"]) == (
-        12,
+        31,
         skipped,
         4,
     )

@@ -53,13 +53,13 @@ _USUAL_NAMES = {
 _ADDED_BY_STAGES = re.compile(r"lang|terms|tags|aspects?|model_id|known_terms|p_.*|_.*", re.I)
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", plain_name(name))
 
 
-_USUAL_KEYS = {field: [*map(_key, names.split())] for field, names in _USUAL_NAMES.items()}
+_USUAL_KEYS = {field: [*map(name_key, names.split())] for field, names in _USUAL_NAMES.items()}
 _ALL_KEYS = {key for keys in _USUAL_KEYS.values() for key in keys}
-_WHOLE_TEXT_KEYS = [*map(_key, _WHOLE_TEXT.split())]
+_WHOLE_TEXT_KEYS = [*map(name_key, _WHOLE_TEXT.split())]
 
 
 def kept_name(name: str) -> str:
@@ -77,13 +77,15 @@ def extra_columns(settings: InputSettings) -> dict[str, str]:
 
 
 def is_known_name(name: str, settings: InputSettings) -> bool:
-    return _key(name) in _ALL_KEYS or plain_name(name) in map(plain_name, settings.columns.values())
+    return name_key(name) in _ALL_KEYS or plain_name(name) in map(
+        plain_name, settings.columns.values()
+    )
 
 
 def pick_columns(names: Iterable[str], settings: InputSettings) -> dict[str, list[str]]:
     """For each output column found, the input's names to take it from: the first that is filled."""
     last_first = list(names)[::-1]
-    by_key = {_key(name): name for name in last_first}
+    by_key = {name_key(name): name for name in last_first}
     exact = {plain_name(name): name for name in last_first}
     asked = {**settings.columns, **extra_columns(settings)}
     picked = {

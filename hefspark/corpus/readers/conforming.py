@@ -121,7 +121,7 @@ def _converted(name: str, column: str, kind: DataType) -> str:
     if name == "id" or name.endswith("_id"):
         return _identifier(column, kind.simpleString())
     if name == "hashtags":
-        return _hashtags(column, kind)
+        return hashtag_list(column, kind)
     if name == "screen_name":
         return f"nullif(trim(LEADING '@' FROM trim({text})), '')"
     if POST_COLUMNS[name] == "boolean":
@@ -158,7 +158,7 @@ def _identifier(column: str, kind: str) -> str:
     END"""
 
 
-def _hashtags(column: str, kind: DataType) -> str:
+def hashtag_list(column: str, kind: DataType) -> str:
     if isinstance(kind, ArrayType):
         element = kind.elementType
         if not isinstance(element, StructType):

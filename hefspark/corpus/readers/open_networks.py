@@ -9,10 +9,16 @@ from hefspark.corpus.readers.sources import PLATFORM_ID
 
 Json = dict[str, Any]
 
+HIDDEN = ("private", "direct")
+# Replaced in this order, by Python and by Spark, so the patterns keep to what both read alike.
+MARKUP = {
+    r"(?i)</(?:p|blockquote|pre|ul|ol|h\d)>": "\n\n",
+    r"(?i)<br\s*/?>|</li>": "\n",
+    r"</?[A-Za-z][^<>]*>": "",
+    r"(?<!\n)\n+(?![\s\S])": "",
+}
+
 _BLUESKY_POST = "app.bsky.feed.post"
-_PARAGRAPH_END = re.compile(r"</(?:p|blockquote|pre|ul|ol|h\d)>", re.IGNORECASE)
-_LINE_END = re.compile(r"<br\s*/?>|</li>", re.IGNORECASE)
-_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 
 
 def is_mastodon(record: Json) -> bool:
@@ -21,14 +27,15 @@ def is_mastodon(record: Json) -> bool:
 
 def html_to_text(markup: str) -> str:
     """Servers send sanitised HTML, in which every `<` of the text is escaped."""
-    broken_into_lines = _LINE_END.sub("\n", _PARAGRAPH_END.sub("\n\n", markup))
-    return html.unescape(_TAG.sub("", broken_into_lines).rstrip("\n"))
+    for pattern, replacement in MARKUP.items():
+        markup = re.sub(pattern, replacement, markup)
+    return html.unescape(markup)
 
 
 def mastodon_post(status: Json) -> Outcome:
     original = status.get("reblog")
     body = original or status
-    if {status.get("visibility"), body.get("visibility")} & {"private", "direct"}:
+    if status.get("visibility") in HIDDEN or body.get("visibility") in HIDDEN:
         return PRIVATE
     account = _account(status)
     return {

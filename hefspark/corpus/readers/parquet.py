@@ -21,7 +21,9 @@ from pyspark.sql.types import (
 )
 
 from hefspark.corpus.readers.conforming import Field, leaves, pick_fields, post_columns, quoted
-from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Footer, Source
+from hefspark.corpus.readers.flat_statuses import status_table
+from hefspark.corpus.readers.native_statuses import status_fields
+from hefspark.corpus.readers.sources import FILE, IS_PRIVATE, PLATFORM_ID, ROW, SIZE, Footer, Source
 from hefspark.errors import InputError
 from hefspark.runtime.storage import FileInfo, HadoopLocation
 from hefspark.settings import Settings
@@ -68,8 +70,13 @@ def read_parquet(
                 zone = "UTC" if field.type.tz else settings.time_zone
                 moment = f"timestamp_micros({quoted(field.name)} div 1000)"
                 fields[field.name] = f"to_utc_timestamp({moment}, '{zone}')", TimestampType()
+        picked, marks = pick_fields(fields, settings), []
+        if statuses := status_table(fields, settings.input):
+            picked, is_private = status_fields(picked, fields, statuses)
+            marks.append(F.expr(f"{is_private} AS {IS_PRIVATE}"))
         yield frame.select(
-            *post_columns(frame, pick_fields(fields, settings), settings, group[0]),
+            *post_columns(frame, picked, settings, group[0]),
+            *marks,
             F.expr(f"_metadata.file_path AS {FILE}"),
             F.expr(f"_metadata.file_size AS {SIZE}"),
             F.expr(f"_metadata.row_index + 1 AS {ROW}"),

@@ -13,9 +13,9 @@ from hefspark.corpus.readers import duplicates
 from hefspark.corpus.readers.batches import DELETED_ID, REJECTION, Tally
 from hefspark.corpus.readers.columns import extra_columns, kept_name, pick_columns
 from hefspark.corpus.readers.conforming import BAD_DATE, leaves, made_id, post_columns, quoted
-from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, DUPLICATE, WITHDRAWN
+from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, DUPLICATE, PRIVATE, WITHDRAWN
 from hefspark.corpus.readers.parquet import read_parquet
-from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Inputs, Source
+from hefspark.corpus.readers.sources import FILE, IS_PRIVATE, PLATFORM_ID, ROW, SIZE, Inputs, Source
 from hefspark.corpus.readers.staging import Staged, stage
 from hefspark.corpus.schema import MAX_POST_CHARACTERS, POST_COLUMNS, TOO_LONG
 from hefspark.errors import InputError
@@ -53,6 +53,7 @@ class Reading:
         self.kept_columns = [name for name in kept if name not in _ALWAYS_KEPT]
         marks = {duplicates.IS_WITHDRAWN: WITHDRAWN, duplicates.IS_REPEAT: DUPLICATE}
         fates = {
+            **({IS_PRIVATE: PRIVATE.reason} if IS_PRIVATE in rows.columns else {}),
             _IS_TOO_LONG: _REJECTED,
             "id IS NULL AND NOT text RLIKE '(?U)\\\\S'": BLANK.reason,
             **{mark: fate for mark, fate in marks.items() if mark in rows.columns},
@@ -89,7 +90,7 @@ class Reading:
         if rejections:
             write_table(reduce(DataFrame.union, rejections).coalesce(1), rejected_table)
         skipped = account.skipped + Counter(
-            {r: seen[r] for r in (BLANK.reason, DUPLICATE, WITHDRAWN)}
+            {r: seen[r] for r in (BLANK.reason, PRIVATE.reason, DUPLICATE, WITHDRAWN)}
         )
         rejected = account.rejected + seen[_REJECTED]
         if not seen["with_text"]:
@@ -191,7 +192,7 @@ def _union(frames: list[DataFrame], kept: list[str]) -> DataFrame:
         kinds = {frame.schema[name].dataType for frame in frames} - {NullType()}
         if len(kinds) != 1:
             frames = [f.withColumn(name, f[quoted(name)].cast("string")) for f in frames]
-    return reduce(DataFrame.union, frames)
+    return reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), frames)
 
 
 def _rejection_table(rows: DataFrame, unit: str) -> DataFrame:

@@ -6,6 +6,7 @@ from typing import IO
 
 from hefspark.corpus.readers import twitter
 from hefspark.corpus.readers.columns import pick_columns
+from hefspark.corpus.readers.flat_statuses import status_row, status_table
 from hefspark.corpus.readers.outcomes import BLANK, Outcome, Post
 from hefspark.corpus.readers.payloads import PayloadReader
 from hefspark.corpus.readers.sources import Source
@@ -113,7 +114,11 @@ def _table_records(
     shorter_texts = picked["text"][1:]
     clocks = [n for n, name in enumerate(names) if plain_name(name) in _TIME_OF_DAY]
     clock = clocks[0] if clocks and picked.get("created_at", clocks)[0] != clocks[0] else None
-    needed = picked["text"][0] + 1 if source.format == "table" else 0
+    statuses = status_table(names, settings)
+    last_needed = picked["text"][0]
+    if statuses and "visibility" in statuses.parts:  # a row cut before it may be private
+        last_needed = max(last_needed, names.index(statuses.parts["visibility"]))
+    needed = last_needed + 1 if source.format == "table" else 0
     is_twarc = "author_id" in names and any(name.startswith("referenced_tweets") for name in names)
     for number, cells in body_rows(rows, layout, needed):
         if isinstance(cells, Broken) or is_blank(cells):
@@ -126,7 +131,10 @@ def _table_records(
             post["created_at"] += f" {cells[clock]}"
         if is_twarc:
             twitter.complete_twarc_row(post, dict(zip(names, cells, strict=True)))
-        yield number, post
+        if statuses:
+            yield number, status_row(post, dict(zip(names, cells, strict=True)), statuses)
+        else:
+            yield number, post
 
 
 def _lacks_time(date: str | None) -> bool:

@@ -14,6 +14,8 @@ Format = Literal["parquet", "json lines", "json", "table", "workbook", "text"]
 FILE, SIZE, ROW = "_file", "_size", "_row"
 # Whether the id is a platform's own, and so names one post wherever it is found.
 PLATFORM_ID = "_platform_id"
+# Only Parquet files of Mastodon statuses have it; the parsers leave such rows out themselves.
+IS_PRIVATE = "_is_private"
 
 
 @dataclass(frozen=True)
