@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
-from hefspark.corpus.tables import Table, read_table
+from hefspark.corpus.tables import Table, plain_name, read_table
 from hefspark.errors import LabelError
 from hefspark.model.aspect_model import column_name
 from hefspark.runtime.progress import log
@@ -44,7 +44,9 @@ def read_labels(path: Place, settings: Settings, known_aspects: Sequence[str] = 
     by_post: dict[tuple[str | None, str], tuple[LabelledPost, list[Choice]]] = {}
     first_rows: dict[str, int] = {}
     for post, choice in _choices(table, str(source), settings):
-        by_post.setdefault((post.id, post.text), (post, []))[1].append(choice)
+        # Ids may restart, so the text must agree too, but not in how it was typed or pasted.
+        wording = _key(post.text) if post.id else post.text
+        by_post.setdefault((post.id, wording), (post, []))[1].append(choice)
         first_rows.setdefault(choice.aspect, post.row)
     if not by_post:
         raise LabelError(f"No row of {source} has an aspect. Fill in the aspect column.")
@@ -77,15 +79,17 @@ def _choices(
             f"{source} has no {'text' if at['text'] is None else 'aspect'} column, only "
             f"{', '.join(table.columns)}. It needs `text`, and `aspect` or `aspect1`, `aspect2`..."
         )
+    annotators: dict[str, str] = {}
     for row, cells in table.rows:
         cell = {role: "" if place is None else cells[place].strip() for role, place in at.items()}
         chosen = [(rank, name) for rank, place in ranked if (name := cells[place].strip())]
         if chosen and not cell["text"]:
             raise LabelError(f"{source}, row {row}: an aspect but no text. Add it or drop the row.")
         post = LabelledPost(cell["text"], cell["id"] or None, row, cell["fold"] or None)
+        annotator = annotators.setdefault(plain_name(cell["annotator"]), cell["annotator"])
         for rank, name in chosen:
             given = _rank(cell["rank"], f"{source}, row {row}") if cell["rank"] else rank
-            yield post, Choice(cell["annotator"], name, given if len(ranked) == 1 else rank)
+            yield post, Choice(annotator, name, given if len(ranked) == 1 else rank)
 
 
 def _rank(cell: str, place: str) -> int:

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hefspark.aspects.label_file import read_labels
 from hefspark.corpus.tables import json_values, read_table, streams
 from hefspark.corpus.tables.delimited import delimited_rows
 from hefspark.corpus.tables.streams import Broken
@@ -64,6 +65,18 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_header(tmp_path):
 def test_json_lines_give_every_key_as_a_column(tmp_path, save):
     path = save(tmp_path / "a.jsonl.gz", [{"text": "a", "rank": 1}, {"text": "b", "tags": ["x"]}])
     assert cells(path) == [["text", "rank", "tags"], ["a", "1", ""], ["b", "", '["x"]']]
+
+
+def test_an_annotator_or_a_post_typed_two_ways_is_one(tmp_path, save):
+    rows = [
+        ["id", "text", "annotator", "aspect", "rank"],
+        [1, "no bus", "Zoé", "Traffic", 1],
+        [1, "no\xa0bus", "ＺＯE\u0301", "Weather", 2],
+        [1, "another post", "zoé", "Weather", 1],
+    ]
+    labels = read_labels(save(tmp_path / "a.csv", as_csv(rows)), Settings(), ["Traffic", "Weather"])
+    assert labels.texts == ["no bus", "another post"]
+    assert labels.choices[0] == [("Zoé", "Traffic", 1), ("Zoé", "Weather", 2)]
 
 
 def test_a_named_encoding_is_used_and_leaves_utf8_alone(tmp_path, save):
