@@ -15,6 +15,14 @@ _CAUSES = {
     r"(Could not parse Master URL: .*|Master must .*)": "{}. Correct --master.",
     r'No FileSystem for scheme:? "?(\w+)': "Spark has no connector for {}://. Add its jar with "
     "the setting spark.jars.",
+    r"No module named '(hefspark)'": "The executors have no {}. Start the job with "
+    "scripts/submit.sh, which ships it.",
+    r"(PYTHON_VERSION_MISMATCH)": "The executors' Python is not the driver's minor version. Start "
+    "the job with scripts/submit.sh, or set PYSPARK_PYTHON.",
+    r'Cannot run program "([^"]*python[^"]*)"': "The executors have no {}. Start the job with "
+    "scripts/submit.sh, which ships what they need.",
+    r"FileNotFoundException: File (file:\S+) does not exist": "Spark cannot find {}. It was "
+    "removed while the job ran, or it is on the driver's disk and the executors need a URI.",
 }
 
 

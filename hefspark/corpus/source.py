@@ -11,6 +11,7 @@ from pyspark.sql import DataFrame, SparkSession
 from hefspark.corpus.readers import Inputs, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
 from hefspark.corpus.tokenizing import TOKEN_COLUMNS
+from hefspark.runtime.cluster import require_shared
 from hefspark.runtime.manifest import peek_manifest
 from hefspark.runtime.output import WORK_FOLDER, Workspace
 from hefspark.runtime.storage import Location, locate
@@ -55,6 +56,7 @@ class PostSource:
         self, spark: SparkSession, workspace: Workspace, tokenizer: TokenizerSpec | None = None
     ) -> Posts:
         """The frame has `lang` and `terms` only if they were made by `tokenizer`."""
+        require_shared(spark, workspace.scratch)
         if isinstance(self.found, Corpus):
             frame, manifest = self.found.posts(spark), self.found.manifest
             if self.found.tokenizer != tokenizer:

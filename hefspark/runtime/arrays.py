@@ -1,7 +1,6 @@
 """Named arrays in one `.npz` file, never with pickles."""
 
 import io
-import zipfile
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,8 +17,10 @@ def write_arrays(file: Location, arrays: Mapping[str, np.ndarray]) -> None:
 
 def read_arrays(file: Location) -> dict[str, np.ndarray]:
     """The zip's checksums catch damage."""
-    try:
-        with file.local_copy() as path, np.load(path, allow_pickle=False) as stored:
-            return dict(stored)
-    except (zipfile.BadZipFile, ValueError, EOFError) as error:
-        raise StoredFormatError(f"{file} is damaged ({error}). Restore or rebuild it.") from None
+    with file.local_copy() as path, path.open("rb") as stream:
+        try:
+            return dict(np.load(stream, allow_pickle=False))
+        except MemoryError:
+            raise
+        except Exception:  # a damaged header can fail anywhere in zipfile or NumPy
+            raise StoredFormatError(f"{file} is damaged. Restore or rebuild it.") from None

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from typing import Any
+import zlib
+from typing import Any, NoReturn
 
 from hefspark.errors import StoredFormatError
-from hefspark.runtime.storage import Location
+from hefspark.runtime.storage import FileInfo, Location
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
@@ -15,16 +16,41 @@ Manifest = dict[str, Any]
 _WRITTEN_BY = {"corpus": "prepare", "model": "fit", "scores": "score", "evaluation": "evaluate"}
 
 
+class _StoredManifest(Manifest):
+    def __init__(self, values: Manifest, file: Location) -> None:
+        super().__init__(values)
+        self._file = file
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise StoredFormatError(f"{self._file} is damaged: it has no {key}. Restore or rebuild it.")
+
+
 def peek_manifest(folder: Location) -> Manifest | None:
     """The folder's manifest, if it has a readable one that hefspark wrote."""
-    if not (folder / MANIFEST).exists():
+    file = folder / MANIFEST
+    if not file.exists() or file.is_dir():
         return None
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(file.read_bytes())
     except ValueError:
         return None
-    keys = {"hefspark", "kind", "format_version", "contents"}
-    return manifest if isinstance(manifest, dict) and keys <= manifest.keys() else None
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int):
+        return None
+    # Whatever else a later format changes, it must be named as such and never overwritten.
+    if manifest["format_version"] > FORMAT_VERSION and "hefspark" in manifest:
+        raise StoredFormatError(
+            f"{folder} has format {manifest['format_version']}, from hefspark "
+            f"{manifest['hefspark']}; this one reads up to {FORMAT_VERSION}. Upgrade hefspark."
+        )
+    if not {"hefspark", "kind"} <= manifest.keys() or not isinstance(
+        manifest.get("contents"), dict
+    ):
+        return None
+    # These get deleted, so none may lead out of the folder.
+    names = (*manifest["contents"], *manifest.get("replaced", ()))
+    if any({"", ".", ".."} & set(name.split("/")) for name in names):
+        return None
+    return _StoredManifest(manifest, file)
 
 
 def read_manifest(folder: Location, kind: str) -> Manifest:
@@ -37,11 +63,6 @@ def read_manifest(folder: Location, kind: str) -> Manifest:
         raise StoredFormatError(
             f"{folder} has no readable {MANIFEST}: it is unfinished, or not from {command}. "
             f"Run {command} to write it."
-        )
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise StoredFormatError(
-            f"{folder} has format {manifest['format_version']}, from hefspark "
-            f"{manifest['hefspark']}; this one reads up to {FORMAT_VERSION}. Upgrade hefspark."
         )
     if manifest["kind"] != kind:
         inside = (folder / kind / MANIFEST).exists()
@@ -56,16 +77,31 @@ def read_manifest(folder: Location, kind: str) -> Manifest:
 
 def content_size(content: Location) -> int | None:
     """Bytes in a file or table, less what file browsers and Hadoop drop beside them."""
-    if not content.exists():
-        return None
-    return sum(info.size for info in content.files() if not info.location.name.startswith("."))
+    return sum(info.size for info in _own_files(content)) if content.exists() else None
+
+
+def content_checksum(content: Location) -> int:
+    """For what the driver can afford to read. Parquet's own checksums leave out its footer."""
+    checksum = 0
+    for info in _own_files(content):
+        checksum = zlib.crc32(info.location.read_bytes(), checksum)
+    return checksum
+
+
+def _own_files(content: Location) -> list[FileInfo]:
+    return [info for info in content.files() if not info.location.name.startswith(".")]
 
 
 def damaged_contents(folder: Location, manifest: Manifest) -> list[str]:
-    sizes = manifest["contents"]
+    sizes, checksums = manifest["contents"], manifest.get("checksums", {})
     # People move a report away or annotate it, and nothing reads it back.
     data = (name for name in sizes if not name.endswith(".html"))
-    return [name for name in data if content_size(folder / name) != sizes[name]]
+    return [
+        name
+        for name in data
+        if content_size(folder / name) != sizes[name]
+        or (name in checksums and content_checksum(folder / name) != checksums[name])
+    ]
 
 
 def fingerprint(*causes: object) -> str:

@@ -15,6 +15,7 @@ from hefspark.runtime.manifest import (
     FORMAT_VERSION,
     MANIFEST,
     Manifest,
+    content_checksum,
     content_size,
     damaged_contents,
     fingerprint,
@@ -25,6 +26,10 @@ from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
 
 WORK_FOLDER = "_hefspark"
+DAY_PARTS = "day_parts"
+"""The manifest's entry in a folder of day partitions."""
+
+_LEFTOVERS = ("staging", "scratch", "cleared")
 
 
 @dataclass(frozen=True)
@@ -39,15 +44,19 @@ class Workspace:
 
 @dataclass(frozen=True)
 class Output:
-    """A folder that holds one kind of result. `beside` names neighbours that may share it."""
+    """A folder that holds one kind of result. `beside` names neighbours that may share it.
+
+    `by_day`: a run replaces only the inner folders that `write` lists under "replaced".
+    """
 
     folder: Location
     kind: str
     beside: Collection[str] = ()
+    by_day: bool = False
 
     def check(self, inputs: Iterable[Location]) -> None:
         """Refuse a folder where writing could destroy something."""
-        for source in inputs:
+        for source in (m for named in inputs for m in _matches(named)):
             is_neighbour = any((self.folder / name).contains(source) for name in self.beside)
             if source.contains(self.folder) or (self.folder.contains(source) and not is_neighbour):
                 raise OutputError(
@@ -58,9 +67,11 @@ class Output:
         if not self.folder.is_dir():
             raise OutputError(f"--out {self.folder} is a file. Name a new or empty folder.")
         ours = {WORK_FOLDER, *self.beside}
-        for manifest in filter(None, map(peek_manifest, (self.folder, self._work / "staging"))):
-            if manifest["kind"] == self.kind:
-                ours.update(manifest["contents"], [MANIFEST])
+        finished, staged = peek_manifest(self.folder), peek_manifest(self._work / "staging")
+        for manifest in filter(None, (finished, staged)):
+            self._require_same_kind(manifest)
+            ours.update(manifest["contents"], [MANIFEST])
+        ours.update(name.partition("/")[0] for name in (staged or {}).get("replaced", ()))
         for child in self.folder.children():
             if child.name not in ours and not child.name.startswith("."):
                 raise OutputError(
@@ -81,25 +92,31 @@ class Output:
         joins the manifest.
         """
         identity = fingerprint(__version__, self.kind, causes)
-        with self.held(inputs):
+        with self.held(inputs) as confirm_lock:
             self._commit()  # an attempt that was killed while committing
-            earlier = peek_manifest(self.folder)
-            if earlier and earlier["id"] == identity and self._is_whole(earlier):
+            manifest = peek_manifest(self.folder)
+            if manifest and manifest.get("id") == identity and self._is_whole(manifest):
                 log.info("%s is up to date", self.folder)
-                return earlier
-            manifest = self._stage(write, settings, identity)
-            self._commit()
+            else:
+                manifest = self._stage(write, settings, identity, confirm_lock)
+                self._commit()
+            for leftover in _LEFTOVERS:
+                (self._work / leftover).delete()
             (self._work / "checkpoints").delete()
             return manifest
 
+    def latest_manifest(self) -> Manifest | None:
+        """That of the folder, or of a result that a killed job had begun to move in."""
+        return peek_manifest(self._work / "staging") or peek_manifest(self.folder)
+
     @contextmanager
-    def held(self, inputs: Iterable[Location]) -> Iterator[None]:
-        """Check the folder and keep other jobs out of it."""
+    def held(self, inputs: Iterable[Location]) -> Iterator[Callable[[], None]]:
+        """Check the folder and keep other jobs out of it. Yields a check that they still are."""
         self.check(inputs)
         existed = self.folder.exists()
         try:
-            with locked(self._work / "lock", self.folder):
-                yield
+            with locked(self._work, self.folder) as confirm_lock:
+                yield confirm_lock
         finally:
             for folder in (self._work, *([] if existed else [self.folder])):
                 if folder.exists() and not folder.children():
@@ -109,22 +126,39 @@ class Output:
     def _work(self) -> Location:
         return self.folder / WORK_FOLDER
 
+    def _require_same_kind(self, manifest: Manifest) -> None:
+        if manifest["kind"] != self.kind:
+            raise OutputError(
+                f"--out {self.folder} holds other things: {manifest['kind']}, not {self.kind}. "
+                "Name a new or empty folder."
+            )
+        if (DAY_PARTS in manifest) != self.by_day:
+            held, remedy = ("no", "Leave out") if self.by_day else ("its", "Give")
+            raise OutputError(
+                f"--out {self.folder} has {held} day partitions. {remedy} --from and --to, "
+                "or name another folder."
+            )
+
     def _is_whole(self, manifest: Manifest) -> bool:
         all_there = all((self.folder / name).exists() for name in manifest["contents"])
         return all_there and not damaged_contents(self.folder, manifest)
 
     def _stage(
-        self, write: Callable[[Workspace], dict[str, Any]], settings: Settings, identity: str
+        self,
+        write: Callable[[Workspace], dict[str, Any]],
+        settings: Settings,
+        identity: str,
+        confirm_lock: Callable[[], None],
     ) -> Manifest:
         staging, scratch = self._work / "staging", self._work / "scratch"
         started = time.monotonic()
-        for leftover in (staging, scratch, self._work / "cleared"):
-            leftover.delete()
+        for leftover in _LEFTOVERS:
+            (self._work / leftover).delete()
         try:
             details = write(
                 Workspace(identity, staging, scratch, self._work / "checkpoints" / identity)
             )
-            contents = (child for child in staging.children() if not child.name.startswith("."))
+            confirm_lock()
             manifest = {
                 "hefspark": __version__,
                 "format_version": FORMAT_VERSION,
@@ -132,7 +166,7 @@ class Output:
                 "id": identity,
                 "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
                 "seconds": round(time.monotonic() - started, 1),
-                "contents": {child.name: content_size(child) for child in contents},
+                **self._contents(details["replaced"] if self.by_day else None),
                 **details,
                 "settings": settings.public(),
             }
@@ -140,11 +174,29 @@ class Output:
                 json.dumps(manifest, ensure_ascii=False, indent=1).encode()
             )
         except BaseException:
+            confirm_lock()  # if it was lost, these folders are now another job's
             staging.delete()
-            raise
-        finally:
             scratch.delete()
+            raise
         return manifest
+
+    def _contents(self, replaced: list[str] | None) -> dict[str, Any]:
+        """The sizes that the folder will have, and what must go first: by default, everything."""
+        staging = self._work / "staging"
+        earlier = (peek_manifest(self.folder) or {"contents": {}})["contents"]
+        staged = staging.children() if staging.exists() else []
+        sizes = {c.name: content_size(c) or 0 for c in staged if not c.name.startswith(".")}
+        if replaced is None:
+            entries = {"contents": sizes, "replaced": sorted({*earlier, *sizes})}
+            if self.kind == "model":  # small, and the one result that gets copied around
+                entries["checksums"] = {name: content_checksum(staging / name) for name in sizes}
+            return entries
+        for name in earlier:
+            if (kept := content_size(self.folder / name)) is not None:
+                doomed = (inner for inner in replaced if inner.startswith(f"{name}/"))
+                freed = sum(content_size(self.folder / inner) or 0 for inner in doomed)
+                sizes[name] = sizes.get(name, 0) + kept - freed
+        return {"contents": {name: size for name, size in sizes.items() if size}}
 
     def _commit(self) -> None:
         """Move a complete staging folder in. It can be repeated from wherever it was cut off.
@@ -156,18 +208,28 @@ class Output:
         if manifest is None:
             return
         if not cleared.exists():
-            earlier = peek_manifest(self.folder) or {"contents": {}}
-            cleared.write_bytes(json.dumps([*earlier["contents"], *manifest["contents"]]).encode())
-        if doomed := json.loads(cleared.read_bytes()):
-            for name in (MANIFEST, *doomed):
+            for name in (MANIFEST, *manifest["replaced"]):
                 (self.folder / name).delete()
-            cleared.write_bytes(b"[]")
+            cleared.write_bytes(b"")
         for name in manifest["contents"]:
-            for info in (staging / name).files() if (staging / name).exists() else ():
-                inner = info.location.canonical().removeprefix(f"{staging.canonical()}/")
-                (self.folder / inner).delete()
-                info.location.move(self.folder / inner)
-        (self.folder / MANIFEST).write_bytes((staging / MANIFEST).read_bytes())
-        (staging / MANIFEST).delete()
-        staging.delete()
-        cleared.delete()
+            if (staging / name).exists():
+                move_files(staging / name, self.folder / name)
+        for name in {name.partition("/")[0] for name in manifest["replaced"]}:
+            if name not in manifest["contents"]:  # a table that has lost its last part
+                (self.folder / name).delete()
+        move_files(staging / MANIFEST, self.folder / MANIFEST)
+
+
+def move_files(source: Location, target: Location) -> None:
+    """Move a file, or a folder's files one by one, over any of the same name."""
+    root = source.canonical()
+    for info in source.files():
+        inner = info.location.canonical().removeprefix(root).lstrip("/")
+        destination = target / inner if inner else target
+        destination.delete()
+        info.location.move(destination)
+
+
+def _matches(named: Location) -> list[Location]:
+    """An input may be a glob."""
+    return [named] if named.exists() else [named, *named.matches()]

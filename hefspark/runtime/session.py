@@ -18,12 +18,14 @@ from typing import TYPE_CHECKING
 import psutil
 
 from hefspark.errors import SetupError
+from hefspark.runtime.cluster import check_executors, is_local
 from hefspark.settings import Settings
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 _MIN_JAVA = 17
+_EVERY_CORE = "local[*]"
 
 # Under a cluster master these give way to whatever the user has set.
 _DEFAULTS = {
@@ -31,7 +33,9 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-    "spark.sql.execution.arrow.maxRecordsPerBatch": "50000",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "25000",
+    # With any lower limit, Spark 4 measures every column after every row.
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(2**31 - 1),
     "spark.driver.maxResultSize": "0",
     "spark.rdd.compress": "false",  # the sampler's state is rewritten every round
     "spark.broadcast.compress": "false",
@@ -58,19 +62,21 @@ def get_spark(settings: Settings | None = None) -> SparkSession:
     if SparkContext._active_spark_context is not None:
         return SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
     settings = settings or _process_settings.get()
-    submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-    given: dict[str, str] = {}
-    if submitted:
+    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM
         SparkContext._ensure_initialized()
-        given = dict(SparkConf().getAll())
-    master = settings.master or given.get("spark.master", "local[*]")
-    local = _local_defaults(master, settings) if master.startswith("local") else {}
+    else:
+        _launch_jvm(settings)
+    given = dict(SparkConf().getAll())
+    master = given.get("spark.master", _EVERY_CORE)
+    if master == _EVERY_CORE:  # also what spark-submit says when it was given none
+        master = settings.master or master
+    local = local_defaults(master, settings) if is_local(master) else {}
     properties = {**_DEFAULTS, **local, **settings.spark, **given, "spark.master": master}
-    if not submitted:
-        _launch_jvm(properties, is_local=bool(local))
-    return SparkSession.builder.config(
-        conf=SparkConf().setAll(list(properties.items()))
-    ).getOrCreate()
+    conf = SparkConf().setAll(list(properties.items()))
+    spark = SparkSession.builder.config(conf=conf).getOrCreate()
+    if not local:
+        check_executors(spark)
+    return spark
 
 
 @functools.cache
@@ -81,7 +87,7 @@ def spark_log() -> Path:
     return Path(name)
 
 
-def _local_defaults(master: str, settings: Settings) -> dict[str, str]:
+def local_defaults(master: str, settings: Settings) -> dict[str, str]:
     asked = re.search(r"\d+", master)
     cores = int(asked.group()) if asked else os.cpu_count() or 1
     half_of_memory = psutil.virtual_memory().total // 2**21
@@ -100,13 +106,17 @@ def _local_defaults(master: str, settings: Settings) -> dict[str, str]:
     }
 
 
-def _launch_jvm(properties: dict[str, str], *, is_local: bool) -> None:
+def _launch_jvm(settings: Settings) -> None:
+    """Under a cluster master it gets no default of ours, which would hide spark-defaults.conf."""
     from pyspark import SparkConf, SparkContext
 
-    _check_java()
+    find_java()
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    if is_local:
+    master = settings.master or settings.spark.get("spark.master", _EVERY_CORE)
+    properties = {**settings.spark, "spark.master": master}
+    if is_local(master):
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+        properties = {**_DEFAULTS, **local_defaults(master, settings), **properties}
     with _stderr_to(spark_log()):
         SparkContext._ensure_initialized(conf=SparkConf().setAll(list(properties.items())))
 
@@ -125,7 +135,8 @@ def _stderr_to(path: Path) -> Iterator[None]:
         os.close(log)
 
 
-def _check_java() -> None:
+def find_java() -> None:
+    """Point Spark at the Java that `make setup` installed, or check the one it will use."""
     installed_by_setup = Path(sys.prefix, "java", "lib", "jvm")
     if installed_by_setup.is_dir():
         os.environ["JAVA_HOME"] = str(installed_by_setup)

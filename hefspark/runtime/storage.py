@@ -249,6 +249,8 @@ class HadoopLocation(Location):
 
 
 def _spark_context() -> Any:
+    from pyspark import SparkContext
+
     from hefspark.runtime.session import get_spark
 
-    return get_spark().sparkContext
+    return SparkContext._active_spark_context or get_spark().sparkContext

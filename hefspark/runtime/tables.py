@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hefspark.errors import StoredFormatError
+from hefspark.runtime.cluster import require_shared
 from hefspark.runtime.storage import Location
 
 if TYPE_CHECKING:
@@ -18,8 +19,11 @@ if TYPE_CHECKING:
 _TIMESTAMP_TYPE = "spark.sql.parquet.outputTimestampType"
 
 
-def write_table(frame: DataFrame, folder: Location, partition_by: str | None = None) -> None:
+def write_table(
+    frame: DataFrame, folder: Location, partition_by: str | list[str] | None = None
+) -> None:
     """Write a DataFrame as Parquet parts with nothing else among them."""
+    require_shared(frame.sparkSession, folder)
     with _microsecond_timestamps(frame.sparkSession):
         frame.write.parquet(folder.uri, mode="overwrite", partitionBy=partition_by)
     for info in folder.files():
@@ -39,7 +43,7 @@ def read_small_table(folder: Location) -> pa.Table:
     content = pa.BufferReader((folder / "part-00000.parquet").read_bytes())
     try:
         return pq.ParquetFile(content, page_checksum_verification=True).read()
-    except (pa.ArrowException, OSError):
+    except (pa.ArrowException, OSError, ValueError):
         raise StoredFormatError(f"{folder} is damaged. Restore or rebuild it.") from None
 
 
