@@ -19,6 +19,12 @@ _COMMANDS = (
     "topics",
     "fit",
     "score",
+    "predict",
+    "find",
+    "summarize",
+    "suggest",
+    "promote",
+    "evaluate",
 )
 
 

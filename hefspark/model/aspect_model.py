@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,9 @@ from hefspark.runtime.storage import Location, Place, locate
 from hefspark.runtime.tables import read_small_table, write_small_table
 from hefspark.text.cleaning import as_text_array, clean
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 _TERMS, _ARRAYS = "terms", "model.npz"
 _LEAST_SHARE_OF_TOP = 1 / 3
@@ -53,6 +56,12 @@ class AspectModel:
         if isinstance(texts, str):
             raise TypeError("predict_proba takes several texts: pass [text] for one.")
         return self.smoothed(self.predict(as_text_array(texts)).shares)
+
+    def transform(self, posts: DataFrame, text_column: str = "text", prefix: str = "") -> DataFrame:
+        """A Spark DataFrame, streaming or not, with the scores after its own columns."""
+        from hefspark.api import score  # Spark is loaded only for those who use it
+
+        return score(self, posts, text_column, prefix)
 
     def predict(self, texts: pa.Array) -> Prediction:
         _, language, terms = open_tokenizer(self.tokenizer)(texts)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pyspark.sql import Observation
+from pyspark.sql import Column, Observation
 from pyspark.sql import functions as F
 
+from hefspark.corpus.days import Days
 from hefspark.corpus.source import PostSource
 from hefspark.corpus.stored import POSTS
 from hefspark.corpus.tokenizing import tokenizer_from, with_terms
+from hefspark.pipeline.day_partitions import DayWriter, in_stored_zone, with_parts
 from hefspark.runtime.manifest import Manifest
 from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
@@ -27,22 +29,32 @@ _COUNTS = {
 }
 
 
-def prepare(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest:
+def corpus_counts() -> list[Column]:
+    return [F.expr(measure).alias(name) for name, measure in _COUNTS.items()]
+
+
+def prepare(
+    inputs: Sequence[str], out: Place, settings: Settings, days: Days | None = None
+) -> Manifest:
+    """With `days`, write day partitions and leave the corpus's other days in place."""
+    output = Output(locate(out), "corpus", by_day=days is not None)
+    if days:
+        settings = in_stored_zone(settings, output.latest_manifest())
     source, tokenizer = PostSource.find(inputs, settings), tokenizer_from(settings)
 
     def write(workspace: Workspace) -> dict[str, Any]:
         spark, counts = get_spark(settings), Observation()
         with spark_step(spark, "Reading and tokenizing"):
             posts = source.read(spark, workspace)
-            measures = (F.expr(measure).alias(name) for name, measure in _COUNTS.items())
-            tokenized = with_terms(posts.frame, tokenizer).observe(counts, *measures)
-            write_table(tokenized, workspace.staging / POSTS)
-            return {
-                "input": posts.finish(),
-                "counts": counts.get,
-                "kept_columns": posts.kept_columns,
-                "tokenizer": tokenizer.to_json(),
-            }
+            tokenized = with_terms(posts.frame, tokenizer)
+            fixed = {"kept_columns": posts.kept_columns, "tokenizer": tokenizer.to_json()}
+            if days is None:
+                write_table(tokenized.observe(counts, *corpus_counts()), workspace.staging / POSTS)
+                return {"input": posts.finish(), "counts": counts.get, **fixed}
+            zone = settings.time_zone
+            writer = DayWriter(output, POSTS, days, workspace, {**fixed, "time_zone": zone})
+            replaced = writer.write(with_parts(tokenized, days, zone))
+            return {"input": posts.finish(), **writer.finish(spark, replaced, _COUNTS)}
 
-    causes = (source.causes, tokenizer.to_json())
-    return Output(locate(out), "corpus").produce(write, settings, causes, source.named)
+    causes = (source.causes, tokenizer.to_json(), *([days] if days else []))
+    return output.produce(write, settings, causes, source.named)

@@ -1,14 +1,19 @@
 """`score`: a model and posts to a table of distributions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from pyspark.sql import Observation
+from pyspark.sql import DataFrame, Observation
 from pyspark.sql import functions as F
 
 from hefspark.aspects.scoring import score_posts
-from hefspark.corpus.source import PostSource
+from hefspark.corpus.days import ARRIVAL, DAY, Days
+from hefspark.corpus.source import Posts, PostSource
+from hefspark.corpus.stored import POSTS, Corpus
 from hefspark.model.aspect_model import AspectModel
+from hefspark.model.in_use import model_folder_of
+from hefspark.pipeline.day_partitions import DayWriter, in_stored_zone, read_parts, with_parts
 from hefspark.runtime.batches import column
 from hefspark.runtime.manifest import Manifest
 from hefspark.runtime.output import Output, Workspace
@@ -31,13 +36,30 @@ def scores_output(out: Place) -> Output:
     return Output(locate(out), "scores", beside=STAGE_FOLDERS)
 
 
-def score(model_folder: Place, inputs: Sequence[str], out: Place, settings: Settings) -> Manifest:
-    model, source = AspectModel.load(model_folder), PostSource.find(inputs, settings)
-    causes = (model.id, source.causes, settings.scores.model_dump())
-    read = [locate(model_folder), *source.named]
-    return scores_output(out).produce(
-        lambda workspace: write_scores(model, source, workspace, settings), settings, causes, read
-    )
+def score(
+    model_folder: Place,
+    inputs: Sequence[str],
+    out: Place,
+    settings: Settings,
+    days: Days | None = None,
+) -> Manifest:
+    """With `days`, write day partitions and leave the table's other days in place."""
+    output = replace(scores_output(out), by_day=days is not None)
+    if days:
+        settings = in_stored_zone(settings, output.latest_manifest())
+    model = AspectModel.load(model_folder_of(model_folder))
+    source = PostSource.find(inputs, settings)
+    if days and isinstance(source.found, Corpus) and source.found.parts:
+        settings = in_stored_zone(settings, source.found.manifest)
+        source = replace(source, found=source.found.window(days, with_added=True))
+
+    def write(workspace: Workspace) -> dict[str, Any]:
+        if days:
+            return _write_days(model, source, workspace, settings, output, days)
+        return write_scores(model, source, workspace, settings)
+
+    causes = (model.id, source.causes, settings.scores.model_dump(), *([days] if days else []))
+    return output.produce(write, settings, causes, [locate(model_folder), *source.named])
 
 
 def write_scores(
@@ -48,25 +70,65 @@ def write_scores(
     spark, observed = get_spark(settings), Observation()
     with spark_step(spark, "Scoring"):
         posts = source.read(spark, workspace, model.tokenizer)
-        kept = [name for name in posts.kept_columns if name not in _POST_COLUMNS]
-        tokens = ["lang", "terms"] if "terms" in posts.frame.columns else []
-        chosen = posts.frame.select(*map(column, [*_POST_COLUMNS, *kept, *tokens]))
-        is_covered = F.col("lang").isin(*model.languages, UNDETERMINED)
-        scores = score_posts(chosen, model, tokenized=bool(tokens)).observe(
-            observed,
-            F.count("*").alias("posts"),
-            F.count("aspect").alias("scored"),
-            F.count_if(~is_covered).alias("uncovered"),
-        )
-        hidden = () if settings.scores.text_and_author else _PERSONAL_COLUMNS
-        write_table(scores.drop(*hidden), workspace.staging / SCORES)
-        account, counts = posts.finish(), observed.get
+        counts = (F.expr(measure).alias(name) for name, measure in _measures(model).items())
+        scores = _scored(posts, model, settings).observe(observed, *counts)
+        write_table(scores, workspace.staging / SCORES)
+        return {"input": posts.finish(), **_details(model, observed.get)}
+
+
+def _write_days(
+    model: AspectModel,
+    source: PostSource,
+    workspace: Workspace,
+    settings: Settings,
+    output: Output,
+    days: Days,
+) -> dict[str, Any]:
+    open_tokenizer(model.tokenizer)
+    spark, corpus = get_spark(settings), source.found
+    with spark_step(spark, "Scoring"):
+        posts, is_settled = source.read(spark, workspace, model.tokenizer), False
+        if isinstance(corpus, Corpus) and corpus.parts:  # its parts become those of the scores
+            parts = read_parts(spark, corpus.folder / POSTS, corpus.parts)
+            frame, is_settled = parts.select(*map(column, posts.frame.columns), DAY, ARRIVAL), True
+        else:
+            frame = with_parts(posts.frame, days, settings.time_zone)
+        fixed = {
+            "time_zone": settings.time_zone,
+            "aspects": model.aspects,
+            "kept_columns": posts.kept_columns,
+            "text_and_author": settings.scores.text_and_author,
+        }
+        writer = DayWriter(output, SCORES, days, workspace, fixed)
+        placed = replace(posts, frame=frame, kept_columns=[*posts.kept_columns, DAY, ARRIVAL])
+        replaced = writer.write(_scored(placed, model, settings), is_settled=is_settled)
+        account, stored = posts.finish(), writer.finish(spark, replaced, _measures(model))
+    return {"input": account, **stored, **_details(model, stored["counts"])}
+
+
+def _scored(posts: Posts, model: AspectModel, settings: Settings) -> DataFrame:
+    kept = [name for name in posts.kept_columns if name not in _POST_COLUMNS]
+    tokens = ["lang", "terms"] if "terms" in posts.frame.columns else []
+    chosen = posts.frame.select(*map(column, [*_POST_COLUMNS, *kept, *tokens]))
+    hidden = () if settings.scores.text_and_author else _PERSONAL_COLUMNS
+    return score_posts(chosen, model, tokenized=bool(tokens)).drop(*hidden)
+
+
+def _measures(model: AspectModel) -> dict[str, str]:
+    covered = ", ".join(map(repr, (*model.languages, UNDETERMINED)))
+    return {
+        "posts": "count(*)",
+        "scored": "count(aspect)",
+        "uncovered": f"count_if(lang NOT IN ({covered}))",
+    }
+
+
+def _details(model: AspectModel, counts: Mapping[str, int]) -> dict[str, Any]:
     unscored = {
         "with_no_known_term": counts["posts"] - counts["scored"] - counts["uncovered"],
         "in_a_language_without_labels": counts["uncovered"],
     }
     return {
-        "input": account,
         "counts": {"posts": counts["posts"], "scored": counts["scored"], "unscored": unscored},
         "model_id": model.id,
         "aspects": model.aspects,

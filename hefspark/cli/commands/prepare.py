@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from hefspark.cli import options as shared
+from hefspark.cli.days import add_days, print_days
 from hefspark.cli.summaries import print_summary
 
 if TYPE_CHECKING:
@@ -15,9 +16,14 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     shared.add_inputs(parser)
     shared.add_out(parser, "CORPUS")
+    add_days(parser, "write day partitions, replacing the days")
 
 
 def run(options: Namespace, settings: Settings) -> None:
+    from hefspark.corpus.days import Days
     from hefspark.pipeline.prepare import prepare
 
-    print_summary(options.out, prepare(options.inputs, options.out, settings))
+    days = Days.parse(options.first_day, options.last_day)
+    manifest = prepare(options.inputs, options.out, settings, days)
+    print_summary(options.out, manifest)
+    print_days(manifest)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from hefspark.cli import options as shared
+from hefspark.cli.days import add_days
 from hefspark.cli.summaries import print_summary
 
 if TYPE_CHECKING:
@@ -16,9 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS", help="a folder that `prepare` wrote")
     shared.add_out(parser, "TOPICS")
     shared.add_topic_options(parser)
+    add_days(parser, "train on the days")
 
 
 def run(options: Namespace, settings: Settings) -> None:
+    from hefspark.corpus.days import Days
     from hefspark.pipeline.topics import topics
 
-    print_summary(options.out, topics(options.corpus, options.out, settings))
+    days = Days.parse(options.first_day, options.last_day)
+    print_summary(options.out, topics(options.corpus, options.out, settings, days))

@@ -1,0 +1,159 @@
+"""Each stage as a function over DataFrames, in the caller's own Spark session."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import StringType, StructType
+
+from hefspark.aspects.labels import Labels
+from hefspark.aspects.scoring import score_columns, score_fields
+from hefspark.corpus.readers import conform
+from hefspark.corpus.tokenizing import tokenizer_from, with_terms
+from hefspark.errors import InputError, LabelError, SetupError
+from hefspark.model.aspect_model import AspectModel
+from hefspark.pipeline import fit as fitting
+from hefspark.pipeline.prepare import corpus_counts
+from hefspark.pipeline.topics import require_trainable, write_topics
+from hefspark.runtime.batches import column
+from hefspark.runtime.manifest import fingerprint
+from hefspark.runtime.output import Output, Workspace
+from hefspark.runtime.storage import Location, Place, locate
+from hefspark.settings import Settings
+from hefspark.text.cleaning import as_text_array
+from hefspark.text.tokenizer import open_tokenizer
+from hefspark.topics.model import TopicModel
+
+_WHERE = "the DataFrame"
+_TOKENIZER = "hefspark.tokenizer"  # in the metadata of `terms`
+_SCORES = "_hefspark_scores"
+
+
+def prepare(posts: DataFrame, settings: Settings | None = None) -> DataFrame:
+    """The post schema with `lang` and `terms`, one row for each row of `posts`."""
+    settings = settings or Settings()
+    require_classic_spark(posts)
+    tokenizer = tokenizer_from(settings)
+    tokenized = with_terms(conform(posts, settings), tokenizer)
+    return tokenized.withMetadata("terms", {_TOKENIZER: fingerprint(tokenizer.to_json())})
+
+
+def train_topics(
+    posts: DataFrame, settings: Settings | None = None, *, out: Place | None = None
+) -> TopicModel:
+    """Topics of any posts; those from `prepare` are not tokenized again.
+
+    `out` keeps them for the commands. On a cluster it is needed, to hold the checkpoints.
+    """
+    chosen = settings or Settings()
+    require_classic_spark(posts)
+    tokenizer = tokenizer_from(chosen)
+    made_by = posts.schema["terms"].metadata.get(_TOKENIZER) if "terms" in posts.columns else None
+    prepared = posts if made_by == fingerprint(tokenizer.to_json()) else prepare(posts, chosen)
+    # A plan of our own, so that releasing it leaves the caller's cache alone.
+    cached = prepared.withColumn("_cached", F.lit(uuid.uuid4().hex)).persist()
+
+    def write(workspace: Workspace) -> dict[str, Any]:
+        counts = cached.agg(*corpus_counts()).collect()[0].asDict()
+        require_trainable(counts, _WHERE)
+        details = write_topics(cached, counts, tokenizer, _WHERE, workspace, chosen)
+        return {"corpus_id": None, **details}
+
+    try:
+        with _folder(out) as folder:
+            # Nothing tells whether two DataFrames hold the same rows, so no result is reused.
+            Output(folder, "topics").produce(write, chosen, uuid.uuid4())
+            return TopicModel.load(folder)
+    finally:
+        cached.unpersist()
+
+
+def fit(
+    topics: TopicModel | Place,
+    labels: DataFrame | pd.DataFrame | Place | None = None,
+    settings: Settings | None = None,
+    *,
+    out: Place | None = None,
+) -> AspectModel:
+    """`labels` has the columns of a label file; None takes the starter set. `out` keeps it."""
+    settings = settings or Settings()
+    read = _read_labels(labels, settings)
+    with _folder(None) as stored, _folder(out) as folder:
+        if isinstance(topics, TopicModel):
+            details = {"id": topics.id}
+            save = topics.save
+            Output(stored, "topics").produce(lambda w: save(w.staging) | details, settings, None)
+        fitting.fit(stored if isinstance(topics, TopicModel) else topics, read, folder, settings)
+        return AspectModel.load(folder)
+
+
+def score(
+    model: AspectModel, posts: DataFrame, text_column: str = "text", prefix: str = ""
+) -> DataFrame:
+    """`posts` as it is, then the scores of its text, with `prefix` before their names."""
+    require_classic_spark(posts)
+    open_tokenizer(model.tokenizer)  # a missing dictionary fails now, not in the first action
+    fields = score_fields(model)
+    added = [field.name for field in fields if field.name != "lang"]
+    own = {field.name.lower(): field.dataType for field in posts.schema}
+    if not isinstance(own.get(text_column.lower()), StringType):
+        raise InputError(
+            f"The DataFrame has no text column {text_column!r} among {', '.join(posts.columns)}. "
+            "Name one that holds strings."
+        )
+    if taken := [prefix + name for name in added if (prefix + name).lower() in own]:
+        raise InputError(
+            f"The DataFrame already has a column {taken[0]!r}. Rename it, or give the scores a "
+            "prefix."
+        )
+    shared, names = posts.sparkSession.sparkContext.broadcast(model), StructType(fields).names
+
+    # Only the text goes through Python, so columns of any type, and watermarks, stay as they are.
+    def scores(texts: pd.Series) -> pd.DataFrame:
+        here: AspectModel = shared.value
+        return pa.table(score_columns(here, here.predict(as_text_array(texts))), names).to_pandas()
+
+    scored = F.pandas_udf(scores, StructType(fields))(column(text_column))  # type: ignore[call-overload]
+    unpacked = (F.col(_SCORES)[name].alias(prefix + name) for name in added)
+    return posts.select("*", scored.alias(_SCORES)).select("*", *unpacked).drop(_SCORES)
+
+
+def require_classic_spark(frame: object) -> None:
+    if type(frame).__module__.startswith("pyspark.sql.connect"):
+        raise SetupError(
+            "Spark Connect has no RDDs or broadcasts, which hefspark needs. Use a classic session."
+        )
+    if not isinstance(frame, DataFrame):
+        raise TypeError("Give a Spark DataFrame. For plain texts there is model.predict_proba.")
+
+
+@contextmanager
+def _folder(out: Place | None) -> Iterator[Location]:
+    with tempfile.TemporaryDirectory(prefix="hefspark-") as temporary:
+        yield locate(temporary if out is None else out)
+
+
+def _read_labels(
+    labels: DataFrame | pd.DataFrame | Place | None, settings: Settings
+) -> Labels | None:
+    """A DataFrame is read as a file would be, with the same layouts and checks."""
+    if labels is None or isinstance(labels, str | os.PathLike | Location):
+        return fitting.load_labels(labels, settings)
+    table: Any = labels
+    if isinstance(labels, DataFrame):
+        table = pd.DataFrame(labels.collect(), columns=labels.columns, dtype=object)
+    as_written = settings.input.model_copy(update={"encoding": "utf-8"})
+    with _folder(None) as folder:
+        file = folder / "labels.csv"
+        file.write_bytes(table.to_csv(index=False, lineterminator="\r\n").encode())
+        try:
+            return fitting.load_labels(file, settings.model_copy(update={"input": as_written}))
+        except LabelError as error:
+            raise LabelError(str(error).replace(str(file), "The labels' DataFrame")) from None

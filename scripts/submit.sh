@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# spark-submit for the jobs in jobs/, with the Python environment shipped. See docs/clusters.md.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+
+python=${HEFSPARK_PYTHON:-$checkout/.venv/bin/python}
+if [ -z "${HEFSPARK_PYTHON:-}" ] && [ ! -x "$python" ]; then python=python3; fi
+if ! "$python" -P -c 'import hefspark' 2>/dev/null; then
+    echo "hefspark: $python cannot import hefspark. Run 'make setup', or set HEFSPARK_PYTHON." >&2
+    exit 1
+fi
+exec "$python" -P -m hefspark.cli.submit "$checkout" "$@"
