@@ -5,3 +5,7 @@ from hefspark.settings.section import Section
 
 class ScoreSettings(Section):
     text_and_author: bool = True
+
+
+class ReportSettings(Section):
+    quotes: bool = True

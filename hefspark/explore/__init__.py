@@ -1,0 +1,1 @@
+"""Questioning scores and choosing what to label next: `find`, `summarize` and `suggest`."""

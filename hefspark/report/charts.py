@@ -1,0 +1,180 @@
+"""Plotly figures as JSON values. Plotly reads tags in its labels, so every name passes `label`."""
+
+import html
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from hefspark.report.page import shortened
+
+Figure = dict[str, Any]
+
+BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#9aa5b1"
+_PALETTE = (BLUE, ORANGE, "#2e9368", "#c2418f", "#7857c8", "#8a6d1f", "#22a5c4", "#52606d")
+_DASHES = ("solid", "dot", "dash", "dashdot")
+SEQUENTIAL = {"colorscale": [[0, "#f3f7fb"], [1, BLUE]], "zmin": 0}
+_ROW_HEIGHT = 24
+_NAME_LENGTH = 22
+_CURVE_POINTS = 150
+
+
+def label(text: object, length: int = 60) -> str:
+    return html.escape(shortened(str(text), length), quote=False)
+
+
+def numbers(values: ArrayLike) -> list[Any]:
+    """Five significant digits; NaN, which JSON lacks, becomes a gap."""
+    array = np.asarray(values, float)
+    if array.ndim > 1:
+        return [numbers(row) for row in array]
+    return [float(f"{value:.5g}") if np.isfinite(value) else None for value in array]
+
+
+def bars(
+    names: Sequence[str],
+    series: Mapping[str, ArrayLike],
+    style: str,
+    *,
+    errors: ArrayLike | None = None,
+    muted: Sequence[bool] | None = None,
+) -> Figure:
+    """Horizontal bars, a group for each name. `style` is a d3 format such as `.1%`."""
+    traces: list[dict[str, Any]] = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": label(title),
+            "y": list(range(len(names))),
+            "x": numbers(values),
+            "customdata": [label(name) for name in names],
+            "hovertemplate": f"%{{customdata}}: %{{x:{style}}}<extra></extra>",
+        }
+        for title, values in series.items()
+    ]
+    if errors is not None:
+        traces[0]["error_x"] = {"array": numbers(errors), "thickness": 1.2, "color": "#1f2933"}
+    if muted is not None:
+        traces[0]["marker"] = {"color": [GREY if is_muted else BLUE for is_muted in muted]}
+    height = 50 + round(_ROW_HEIGHT * len(names) * len(series) ** 0.5) + 30 * (len(series) > 1)
+    axis = {"tickformat": style.replace(".1%", "~%"), "rangemode": "tozero"}
+    return _figure(traces, height, xaxis=axis, yaxis=_named_axis(names, autorange="reversed"))
+
+
+def lines(
+    series: Mapping[str, tuple[Iterable[Any], ArrayLike]],
+    x_title: str,
+    y_title: str,
+    style: str = "",
+    *,
+    visible: int | None = None,
+) -> Figure:
+    """A line for each (x, y). Those after the first `visible` wait in the legend."""
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": label(name, _NAME_LENGTH),
+            "x": list(x),
+            "y": numbers(y),
+            "marker": {"size": 4},
+            "line": {"width": 1.6, "dash": _DASHES[number // len(_PALETTE) % len(_DASHES)]},
+            "visible": True if visible is None or number < visible else "legendonly",
+        }
+        for number, (name, (x, y)) in enumerate(series.items())
+    ]
+    y_axis = {"title": {"text": label(y_title)}, "tickformat": style}
+    height = 280 + 10 * min(len(traces), 20)
+    return _figure(traces, height, xaxis={"title": {"text": label(x_title)}}, yaxis=y_axis)
+
+
+def columns(x: Iterable[Any], y: ArrayLike, y_title: str) -> Figure:
+    trace = {"type": "bar", "x": list(x), "y": numbers(y), "marker": {"color": GREY}}
+    return _figure([trace], 130, xaxis={}, yaxis={"title": {"text": label(y_title)}})
+
+
+def heatmap(
+    rows: Sequence[str],
+    across: Sequence[str],
+    values: ArrayLike,
+    notes: Iterable[Iterable[str]],
+    colours: Mapping[str, Any],
+    key: Mapping[str, Any],
+    *,
+    every: int = 1,
+) -> Figure:
+    """`notes` show under the pointer. `key` holds the ticks of the colour bar."""
+    names, others = ([label(name, _NAME_LENGTH) for name in side] for side in (rows, across))
+    trace = {
+        "type": "heatmap",
+        "z": numbers(values),
+        "text": [
+            [f"{name}, {other}: {label(note)}" for other, note in zip(others, row, strict=True)]
+            for name, row in zip(names, notes, strict=True)
+        ],
+        "hoverinfo": "text",
+        "hoverongaps": False,
+        "xgap": 1,
+        "ygap": 1,
+        "colorbar": {"thickness": 8, "outlinewidth": 0, "xpad": 2, **key},
+        **colours,
+    }
+    height = 60 + _ROW_HEIGHT * max(len(rows), 4) + 5 * min(max(map(len, across)), _NAME_LENGTH)
+    x_axis, y_axis = _named_axis(across, every), _named_axis(rows, autorange="reversed")
+    return _figure([trace], height, xaxis=x_axis, yaxis=y_axis)
+
+
+def described_cut(ties: pd.DataFrame) -> dict[str, Any]:
+    """For one aspect's `relevance`, `t_value` and `kept`, in order of rank."""
+    kept = int(ties["kept"].sum())
+    curve = _cut_curve(ties["relevance"].to_numpy(), ties["t_value"].to_numpy(), kept)
+    return {"kept": kept, "of": len(ties), "curve": curve}
+
+
+def _cut_curve(relevance: np.ndarray, t_values: np.ndarray, kept: int) -> Figure:
+    spaced = np.linspace(1, len(relevance), _CURVE_POINTS).round().astype(int)
+    ranks = np.union1d(spaced, [*range(1, min(10, len(relevance))), kept])
+    line = {"type": "scatter", "mode": "lines", "x": ranks.tolist()}
+    traces = [
+        {**line, "name": "relevance", "y": numbers(relevance[ranks - 1])},
+        {**line, "name": "t-value", "y": numbers(t_values[ranks - 1]), "yaxis": "y2"},
+    ]
+    cut = {"type": "line", "x0": kept, "x1": kept, "yref": "paper", "y0": 0, "y1": 1}
+    note = {"x": kept, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    left = {"type": "log", "dtick": "D2", "tickformat": ".1~g"}
+    right = {"overlaying": "y", "side": "right", "showgrid": False, "tickmode": "auto"}
+    return _figure(
+        traces,
+        250,
+        xaxis={"title": {"text": "topics by relevance"}},
+        yaxis={**left, "title": {"text": "relevance"}, "color": BLUE},
+        yaxis2={**right, "title": {"text": "t-value"}, "color": ORANGE},
+        shapes=[{**cut, "line": {"dash": "dash", "width": 1}}],
+        annotations=[{**note, "text": f"cut at {kept}"}],
+        showlegend=False,
+        margin={"l": 8, "r": 8, "t": 24, "b": 8},
+    )
+
+
+def _named_axis(names: Sequence[str], every: int = 1, **more: Any) -> dict[str, Any]:
+    """Positions with names, since Plotly would read "2024" as a number and merge equal names."""
+    places = list(range(0, len(names), every))
+    texts = [f"{label(names[place], _NAME_LENGTH)} " for place in places]
+    return {"tickvals": places, "ticktext": texts, "showgrid": False, "zeroline": False, **more}
+
+
+def _figure(traces: Sequence[Mapping[str, Any]], height: int, **layout: Any) -> Figure:
+    # A fixed range leaves a finger's drag to scroll the page.
+    axis = {"automargin": True, "fixedrange": True, "gridcolor": "#e9edf2", "zerolinecolor": GREY}
+    axes = {name: {**axis, **value} for name, value in layout.items() if "axis" in name}
+    defaults = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "colorway": _PALETTE,
+        "dragmode": False,
+        "showlegend": len(traces) > 1,
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    }
+    return {"data": traces, "layout": {**defaults, **layout, **axes}}

@@ -1,0 +1,75 @@
+"""Rendering a template to one file that holds all it needs."""
+
+import functools
+import re
+from typing import Any
+
+import jinja2
+
+from hefspark import __version__
+from hefspark.runtime.storage import Location
+from hefspark.settings import Settings
+from hefspark.text.cleaning import LINK
+
+REPORT = "report.html"
+MAX_ASPECTS = 50
+"""How many get charts and a section of their own, so that a page stays under 10 MB."""
+
+_QUOTED_CHARACTERS = 280
+READ_CHARACTERS = 4 * _QUOTED_CHARACTERS
+"""How much of a post to fetch for `masked`, which may shorten it."""
+
+# Links go too, as many hold a handle.
+_LINKS = re.compile(rf"{LINK}|[A-Za-z0-9.-]+\.[A-Za-z]{{2,}}/[!-~]*")
+_HANDLES = re.compile(r"[A-Za-z0-9_.+-]*[@＠](?:[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*|\w+)")
+_JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fffｦ-ﾟ]")
+
+
+def write_page(folder: Location, template: str, **values: Any) -> None:
+    from plotly.offline import get_plotlyjs
+
+    page = _environment().get_template(template).render(plotly=get_plotlyjs(), **values)
+    (folder / REPORT).write_bytes(page.encode(errors="replace"))
+
+
+def quotes_posts(settings: Settings) -> bool:
+    return settings.report.quotes and settings.scores.text_and_author
+
+
+def masked(text: str) -> str:
+    """A post fit to quote: short, and without handles, e-mail addresses or links."""
+    unlinked = _LINKS.sub("[link]", text[:READ_CHARACTERS])
+    return shortened(_HANDLES.sub("@…", unlinked), _QUOTED_CHARACTERS)
+
+
+def shortened(text: str, length: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def _cell(value: Any, style: str) -> str:
+    """`style` is a format such as `.1%`, or empty for text."""
+    if value is None or value != value:
+        return "–"
+    return format(value, style) if style else shortened(str(value))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("hefspark.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["version"] = __version__
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters.update(
+        cell=_cell,
+        masked=masked,
+        short=shortened,
+        # Without it, browsers draw kanji in their Chinese forms.
+        language=lambda text: "ja" if _JAPANESE.search(text) else "en",
+    )
+    return environment

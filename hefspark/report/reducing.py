@@ -1,0 +1,30 @@
+"""One summary of a whole DataFrame, in one Spark job."""
+
+import functools
+import pickle
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+Summary = TypeVar("Summary")
+
+_TASKS_A_CORE = 4
+
+
+def reduce_batches(
+    frame: DataFrame,
+    summarize: Callable[[pa.RecordBatch], Summary],
+    merge: Callable[[Summary, Summary], Summary],
+    nothing: Summary,
+) -> Summary:
+    """Executors summarize and merge Arrow batches. The driver merges a few summaries a core."""
+
+    def for_task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        merged = functools.reduce(merge, map(summarize, filter(len, batches)), nothing)
+        yield pa.record_batch([pa.array([pickle.dumps(merged)])], ["summary"])
+
+    tasks = _TASKS_A_CORE * frame.sparkSession.sparkContext.defaultParallelism
+    rows = frame.coalesce(tasks).mapInArrow(for_task, "summary binary").collect()
+    return functools.reduce(merge, (pickle.loads(row["summary"]) for row in rows), nothing)
