@@ -1,0 +1,1 @@
+"""The paper's evaluation: cross-validation, baselines and measures, as plain arrays."""
