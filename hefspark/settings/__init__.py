@@ -10,9 +10,10 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator
 
 from hefspark.errors import SettingsError
+from hefspark.settings.evaluating import EvaluateSettings
 from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.reading import InputSettings
-from hefspark.settings.results import ScoreSettings
+from hefspark.settings.results import ReportSettings, ScoreSettings
 from hefspark.settings.section import Section
 
 _SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
@@ -30,6 +31,8 @@ class Settings(Section):
     mllib: MllibSettings = Field(default_factory=MllibSettings)
     fit: FitSettings = Field(default_factory=FitSettings)
     scores: ScoreSettings = Field(default_factory=ScoreSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
+    evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")
