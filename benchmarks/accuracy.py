@@ -32,11 +32,12 @@ def label_file(name):
     return DATA / "labels" / f"{name}.csv"
 
 
-def learn(folder, posts, name="topics", settings=None):
+def learn(folder, posts, out=None, settings=None):
     """Topics in `folder`; stages that are up to date there are not repeated."""
     prepare([str(posts)], folder / "corpus", Settings())
-    topics(folder / "corpus", folder / name, settings or Settings())
-    return folder / name
+    out = out or folder / "topics"
+    topics(folder / "corpus", out, settings or Settings())
+    return out
 
 
 def usual_topics(work, language):
@@ -83,25 +84,25 @@ def fewer_labels(work):
 
 
 def mllib(work):
-    settings, columns = build_settings(overrides=["topics.engine=mllib"]), {}
-    get_spark(settings)
+    """200 topics and no word vectors. Online for English, whose many documents make EM slow."""
+    columns = {}
     for name in FILES:
-        folder = learn(work / name[-2:], CORPORA[name[-2:]], "mllib-topics", settings)
+        language = name[-2:]
+        optimizer = {"ja": "em", "en": "online"}[language]
+        chosen = ["topics.engine=mllib", "topics.count=200", f"mllib.optimizer={optimizer}"]
+        settings = build_settings(overrides=chosen)
+        get_spark(settings)
+        folder = work / f"{language}-engines" / f"mllib-{optimizer}"
+        learn(work / language, CORPORA[language], folder, settings)
         columns[name] = divergences(folder, name, "evaluate.methods=calibrated")[0]
     print_columns("On topics from the mllib engine", columns)
 
 
 def no_conversations(work):
-    columns = {}
-    for title, dropped in (
-        ("no conversation ids", ["conversation_id"]),
-        ("nothing to pool by", ["conversation_id", "user_id", "created_at"]),
-    ):
-        drop = functools.partial(pd.DataFrame.drop, columns=dropped)
-        folder = altered_topics(work, "ja", title.replace(" ", "-"), drop)
-        both = "evaluate.methods=calibrated,calibrated_no_starter"
-        columns[title] = divergences(folder, "life_ja", both)[0]
-    print_columns("life_ja, with columns taken out of ja_chat", columns)
+    drop = functools.partial(pd.DataFrame.drop, columns="conversation_id")
+    folder = altered_topics(work, "ja", "no-conversations", drop)
+    found = divergences(folder, "life_ja", "evaluate.methods=calibrated")[0]
+    print_columns("With the conversation ids taken out of ja_chat", {"life_ja": found})
 
 
 @functools.cache
@@ -147,12 +148,14 @@ def random_posts(work):
                 "Other's share, error in points": gaps[other],
                 "Largest error among the 14, in points": np.abs(np.delete(gaps, other)).max(),
             }
+            largest = max((a for a in range(len(gaps)) if a != other), key=lambda a: abs(gaps[a]))
+            print(f"{name or 'starter'}, {language}: {LIFE_ASPECTS[largest]} {gaps[largest]:+.1f}")
     print_columns("400 random posts", columns, digits=2)
 
 
 def paper(work):
     text = (HERE.parent / "conf" / "paper.toml").read_text()
-    folder = learn(work / "ja", CORPORA["ja"], "paper-topics", build_settings(text))
+    folder = learn(work / "ja", CORPORA["ja"], work / "paper-topics", build_settings(text))
     chosen = ["evaluate.methods=paper", "evaluate.training_sets=single,multi"]
     settings = build_settings(text, [*chosen, "evaluate.compare=true"])
     tables = evaluate(folder, label_file("life_ja"), None, settings).tables

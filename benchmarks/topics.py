@@ -78,16 +78,13 @@ def peers(work):
 
 def partitions(work):
     corpus, found = large_corpus(work), {}
-    for count in (1, 32):
-        taken = train(corpus, work / "timed", *PAPER, "--set", f"topics.partitions={count}")
-        found[count] = (taken.seconds, log_likelihood(work / "timed"))
+    for count in (32, 1):
+        arguments = ("topics", corpus, *PAPER, "--set", f"topics.partitions={count}")
+        found[count] = log_likelihood(ensure(work / f"partitions-{count}", *arguments))
     print_table(
         "Partitions",
-        ["Partitions", "Seconds", "Log-likelihood a token", "Worse than one by"],
-        [
-            [n, f"{s:.0f}", f"{ll:.3f}", f"{ll / found[1][1] - 1:.2%}"]
-            for n, (s, ll) in found.items()
-        ],
+        ["Partitions", "Log-likelihood a token", "Worse than one by"],
+        [[count, f"{ll:.3f}", f"{ll / found[1] - 1:.2%}"] for count, ll in found.items()],
     )
 
 
@@ -95,13 +92,12 @@ def engines(work):
     from topic_peers import coherence, topics_only_divergence
 
     corpus, rows = ensure(work / "ja" / "corpus", "prepare", CORPORA["ja"]), []
-    mllib = ("--config", Path(__file__).parents[1] / "conf" / "mllib.toml")
     for name, arguments in {
         "gibbs": (),
-        "mllib, online": (*mllib, "--set", "mllib.optimizer=online"),
-        "mllib, EM": (*mllib, "--set", "mllib.optimizer=em"),
+        "mllib-em": ("--engine", "mllib", "--set", "mllib.optimizer=em"),
+        "mllib-online": ("--engine", "mllib", "--set", "mllib.optimizer=online"),
     }.items():
-        out = work / re.sub(r"\W+", "-", name)
+        out = work / "ja-engines" / name
         seconds = train(corpus, out, "--topics", 200, *arguments).seconds
         divergence = topics_only_divergence(out, DATA / "labels" / "life_ja.csv")
         rows.append([name, seconds, f"{coherence(out, corpus):.3f}", f"{divergence:.3f}"])

@@ -1,5 +1,7 @@
 """Scoring a DataFrame on executors, with the model broadcast."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -8,6 +10,7 @@ from pyspark.sql.types import ArrayType, FloatType, IntegerType, StringType, Str
 from hefspark.corpus.tokenizing import TOKEN_COLUMNS
 from hefspark.model.aspect_model import AspectModel, Prediction, column_name, is_about
 from hefspark.runtime.batches import add_columns
+from hefspark.runtime.worker_writer import WorkerWriter
 
 
 def score_fields(model: AspectModel) -> list[StructField]:
@@ -22,7 +25,14 @@ def score_fields(model: AspectModel) -> list[StructField]:
     ]
 
 
-def score_posts(posts: DataFrame, model: AspectModel, *, tokenized: bool = False) -> DataFrame:
+def score_posts(
+    posts: DataFrame,
+    model: AspectModel,
+    *,
+    tokenized: bool = False,
+    hidden: Sequence[str] = (),
+    writer: WorkerWriter | None = None,
+) -> DataFrame:
     """`posts` and the scores of its `text`. `tokenized`: use up its own `lang` and `terms`."""
     shared = posts.sparkSession.sparkContext.broadcast(model)
 
@@ -34,7 +44,8 @@ def score_posts(posts: DataFrame, model: AspectModel, *, tokenized: bool = False
             prediction = here.predict(batch["text"])
         return score_columns(here, prediction)
 
-    return add_columns(posts, score_fields(model), score, TOKEN_COLUMNS if tokenized else ())
+    dropped = [*hidden, *(TOKEN_COLUMNS if tokenized else ())]
+    return add_columns(posts, score_fields(model), score, dropped, writer)
 
 
 def score_columns(model: AspectModel, prediction: Prediction) -> list[pa.Array]:

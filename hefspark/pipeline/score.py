@@ -21,6 +21,7 @@ from hefspark.runtime.progress import spark_step
 from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Place, locate
 from hefspark.runtime.tables import write_table
+from hefspark.runtime.worker_writer import WorkerWriter
 from hefspark.settings import Settings
 from hefspark.text.language import UNDETERMINED
 from hefspark.text.tokenizer import open_tokenizer
@@ -67,12 +68,16 @@ def write_scores(
 ) -> dict[str, Any]:
     """Stage the table, and return what the manifest must hold."""
     open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
-    spark, observed = get_spark(settings), Observation()
+    spark, observed = get_spark(settings, python_bound=True), Observation()
     with spark_step(spark, "Scoring"):
         posts = source.read(spark, workspace, model.tokenizer)
         counts = (F.expr(measure).alias(name) for name, measure in _measures(model).items())
-        scores = _scored(posts, model, settings).observe(observed, *counts)
-        write_table(scores, workspace.staging / SCORES)
+        writer = WorkerWriter.if_possible(spark, workspace.staging / SCORES, ("lang", "aspect"))
+        scores = _scored(posts, model, settings, writer).observe(observed, *counts)
+        if writer:
+            scores.write.format("noop").mode("append").save()
+        else:
+            write_table(scores, workspace.staging / SCORES)
         return {"input": posts.finish(), **_details(model, observed.get)}
 
 
@@ -106,12 +111,14 @@ def _write_days(
     return {"input": account, **stored, **_details(model, stored["counts"])}
 
 
-def _scored(posts: Posts, model: AspectModel, settings: Settings) -> DataFrame:
+def _scored(
+    posts: Posts, model: AspectModel, settings: Settings, writer: WorkerWriter | None = None
+) -> DataFrame:
     kept = [name for name in posts.kept_columns if name not in _POST_COLUMNS]
     tokens = ["lang", "terms"] if "terms" in posts.frame.columns else []
     chosen = posts.frame.select(*map(column, [*_POST_COLUMNS, *kept, *tokens]))
     hidden = () if settings.scores.text_and_author else _PERSONAL_COLUMNS
-    return score_posts(chosen, model, tokenized=bool(tokens)).drop(*hidden)
+    return score_posts(chosen, model, tokenized=bool(tokens), hidden=hidden, writer=writer)
 
 
 def _measures(model: AspectModel) -> dict[str, str]:

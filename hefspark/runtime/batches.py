@@ -7,6 +7,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
+from hefspark.runtime.worker_writer import WorkerWriter
+
 _MAX_TEXT_BYTES = 16 << 20  # MeCab's output is some thirty times its input
 
 
@@ -20,8 +22,12 @@ def add_columns(
     fields: Sequence[StructField],
     compute: Callable[[pa.RecordBatch], Sequence[pa.Array]],
     drop: Sequence[str] = (),
+    writer: WorkerWriter | None = None,
 ) -> DataFrame:
-    """`frame` less `drop`, then the `fields` that `compute` gives for each batch."""
+    """`frame` less `drop`, then the `fields` that `compute` gives for each batch.
+
+    With a `writer`, an action on the result writes those rows and sees only a few columns.
+    """
     replaced = {name.lower() for name in (*drop, *(field.name for field in fields))}
     kept = [at for at, name in enumerate(frame.columns) if name.lower() not in replaced]
     schema = StructType([*(frame.schema[at] for at in kept), *fields])
@@ -33,4 +39,7 @@ def add_columns(
             for batch in (whole.slice(start, rows) for start in range(0, len(whole), rows)):
                 yield pa.record_batch([*map(batch.column, kept), *compute(batch)], names)
 
-    return frame.mapInArrow(extend, schema)
+    if writer is None:
+        return frame.mapInArrow(extend, schema)
+    passed = StructType([schema[name] for name in writer.passed])
+    return frame.mapInArrow(lambda batches: writer.write(extend(batches)), passed)

@@ -54,8 +54,8 @@ def use_settings(settings: Settings) -> Settings:
     return settings
 
 
-def get_spark(settings: Settings | None = None) -> SparkSession:
-    """The running session, untouched, or a new one."""
+def get_spark(settings: Settings | None = None, *, python_bound: bool = False) -> SparkSession:
+    """The running session, untouched, or a new one. `python_bound`: the JVM will do little."""
     from pyspark import SparkConf, SparkContext
     from pyspark.sql import SparkSession
 
@@ -65,7 +65,7 @@ def get_spark(settings: Settings | None = None) -> SparkSession:
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM
         SparkContext._ensure_initialized()
     else:
-        _launch_jvm(settings)
+        _launch_jvm(settings, python_bound)
     given = dict(SparkConf().getAll())
     master = given.get("spark.master", _EVERY_CORE)
     if master == _EVERY_CORE:  # also what spark-submit says when it was given none
@@ -106,7 +106,7 @@ def local_defaults(master: str, settings: Settings) -> dict[str, str]:
     }
 
 
-def _launch_jvm(settings: Settings) -> None:
+def _launch_jvm(settings: Settings, python_bound: bool) -> None:
     """Under a cluster master it gets no default of ours, which would hide spark-defaults.conf."""
     from pyspark import SparkConf, SparkContext
 
@@ -117,6 +117,9 @@ def _launch_jvm(settings: Settings) -> None:
     if is_local(master):
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         properties = {**_DEFAULTS, **local_defaults(master, settings), **properties}
+        # On a few cores, the optimising compiler takes more from the workers than it gives back.
+        if python_bound and (os.cpu_count() or 1) <= 4:
+            properties["spark.driver.defaultJavaOptions"] += " -XX:TieredStopAtLevel=1"
     with _stderr_to(spark_log()):
         SparkContext._ensure_initialized(conf=SparkConf().setAll(list(properties.items())))
 

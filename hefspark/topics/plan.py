@@ -43,8 +43,9 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         counts = [min(finest, _MAX_MLLIB_TOPICS)]
     else:
         counts = [finest, *[max(5, finest // 5)] * 3]
-    # Several runs average out each other's noise, so each needs fewer sweeps.
-    iterations = settings.iterations or (100 if len(counts) == 1 else 60)
+    # Several runs average out each other's noise, so each needs fewer sweeps. So does MLlib.
+    is_one_chain = settings.engine == "gibbs" and len(counts) == 1
+    iterations = settings.iterations or (100 if is_one_chain else 60)
     runs = tuple(
         LdaSpec(count, settings.alpha or _ALPHA_SUM / count, settings.beta, iterations)
         for count in counts

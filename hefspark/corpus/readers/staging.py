@@ -1,7 +1,6 @@
 """Every input but Parquet is parsed once, in parallel, into Parquet in the scratch folder."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from hefspark.corpus.readers.delivery import delivery_of, parse_delivered
 from hefspark.corpus.readers.parsing import Span, parse_share, share_out
 from hefspark.corpus.readers.sources import ROW, Source
 from hefspark.errors import InputError
+from hefspark.runtime.cluster import is_local
 from hefspark.runtime.storage import LocalLocation, Location
 from hefspark.settings import Settings
 
@@ -62,8 +62,7 @@ def _routes(
     sizes = {s.file: _USUAL_COMPRESSION if s.compression or s.member else 1 for s in sources}
     if sum(file.size * factor for file, factor in sizes.items()) < _MAX_DRIVER_BYTES:
         return {_DRIVER: dict(enumerate(sources))}
-    is_local = re.fullmatch(r"local(\[.*\])?", spark.sparkContext.master or "")
-    shares_disk = is_local and isinstance(folder, LocalLocation)
+    shares_disk = is_local(spark.sparkContext.master) and isinstance(folder, LocalLocation)
     routes: dict[str, dict[int, Source]] = defaultdict(dict)
     for number, source in enumerate(sources):
         is_on_disk = shares_disk and isinstance(source.file.location, LocalLocation)
