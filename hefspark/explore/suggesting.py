@@ -16,8 +16,9 @@ from hefspark.model.term_tables import count_terms, unit_idf
 from hefspark.text.cleaning import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 
-_TERM_WEIGHT, _TOPIC_WEIGHT, _ASPECT_WEIGHT = 0.4, 0.3, 0.3  # parts of two posts' likeness
-_LABEL_NOISE = 0.3
+_TERM_WEIGHT = 0.6  # of a shared term, beside a shared topic
+_DOUBT_POWER = 0.25  # mild, so that picks stay typical of the corpus
+_LABEL_NOISE = 1.0
 _MAX_LABELLED, _MAX_CANDIDATES = 2000, 4000  # the covariance holds every pair
 
 
@@ -54,16 +55,11 @@ def choose_posts(
 def _covariance(
     terms: sparse.csr_array, term_topics: sparse.csr_array, shares: np.ndarray
 ) -> np.ndarray:
-    """(posts, posts): the cosines of terms, topics and predictions, times both posts' doubt."""
-    topics = terms @ term_topics.sqrt()
-    topics = sparse.diags_array(1 / np.sqrt(topics.power(2).sum(axis=1) + 1e-9)) @ topics
-    features = sparse.hstack(
-        [terms * _TERM_WEIGHT**0.5, topics * _TOPIC_WEIGHT**0.5], format="csr", dtype=np.float32
-    )
-    roots = np.sqrt(_ASPECT_WEIGHT * shares)
-    likeness = (features @ features.T).toarray() + roots @ roots.T
-    doubt = np.sqrt(np.maximum(1 - (shares**2).sum(axis=1), 0))
-    return likeness * doubt * doubt[:, None]
+    """(posts, posts): the terms and topics that two posts share, times the doubt about both."""
+    gini = np.maximum(1 - (shares**2).sum(axis=1), 1e-6)
+    doubt = sparse.diags_array((gini / gini.mean()) ** _DOUBT_POWER)
+    features = doubt @ sparse.hstack([_TERM_WEIGHT * terms, terms @ term_topics.sqrt()])
+    return (features @ features.T).astype(np.float32).toarray()
 
 
 def most_informative(covariance: np.ndarray, known: int, count: int, noise: float) -> list[int]:

@@ -63,12 +63,14 @@ def _rhythm(
 
 
 def co_occurrence(totals: Totals, names: Sequence[str], shown: Sequence[int]) -> dict[str, Any]:
-    """A chart of the share of each aspect's posts that have another, and the commonest pairs."""
+    """The share of each aspect's posts that have another, and the pairs most above chance."""
     both, names = totals.together[np.ix_(shown, shown)], [names[aspect] for aspect in shown]
     posts = np.maximum(both.diagonal(), 1)
     given = np.where(np.eye(len(shown)), np.nan, both / posts[:, None])
     notes = [[f"{share:.1%}" for share in row] for row in np.nan_to_num(given)]
-    pairs = sorted(zip(*np.nonzero(np.triu(both, 1)), strict=True), key=lambda pair: -both[pair])
+    by_chance = np.outer(posts, posts) / max(totals.overall[-1], 1)
+    met = zip(*np.nonzero(np.triu(both, 1)), strict=True)
+    pairs = sorted(met, key=lambda pair: by_chance[pair] - both[pair])
     return {
         "chart": charts.heatmap(
             names, names, given, notes, charts.SEQUENTIAL, {"tickformat": "~%"}
@@ -77,7 +79,7 @@ def co_occurrence(totals: Totals, names: Sequence[str], shown: Sequence[int]) ->
             {
                 "pair": f"{names[first]} + {names[second]}",
                 "posts": both[first, second],
-                "lift": both[first, second] * totals.overall[-1] / (posts[first] * posts[second]),
+                "lift": both[first, second] / by_chance[first, second],
             }
             for first, second in pairs[:_LISTED_PAIRS]
         ],

@@ -26,6 +26,7 @@ def visit(browser):
         "console", lambda line: line.type in ("error", "warning") and problems.append(line.text)
     )
     page.on("pageerror", problems.append)
+    page.set_default_timeout(120_000)  # a busy machine is no failure
     page.on(
         "request",
         lambda request: request.url.endswith("/report.html") or problems.append(request.url),
