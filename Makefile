@@ -20,3 +20,18 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Trials with real processes; docs/clusters.md and docs/airflow.md say what each proves.
+AIRFLOW_ENV ?= .venv-airflow
+
+.PHONY: trial-install trial-airflow
+
+trial-install: setup
+	$(BIN)/pytest -q tests/production/trial_install.py
+
+trial-airflow: setup $(AIRFLOW_ENV)/bin/airflow
+	AIRFLOW_ENV=$(AIRFLOW_ENV) $(BIN)/pytest -q tests/production/trial_airflow.py
+
+$(AIRFLOW_ENV)/bin/airflow:
+	python3 -m venv $(AIRFLOW_ENV)
+	$(AIRFLOW_ENV)/bin/pip install --quiet 'apache-airflow-core>=3,<4' apache-airflow-providers-apache-spark

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # spark-submit for the jobs in jobs/, with the Python environment shipped. See docs/clusters.md.
 set -euo pipefail
-checkout=$(cd "$(dirname "$0")/.." && pwd)
+checkout=$(cd -P "$(dirname "$0")/.." && pwd)
 
 python=${HEFSPARK_PYTHON:-$checkout/.venv/bin/python}
 if [ -z "${HEFSPARK_PYTHON:-}" ] && [ ! -x "$python" ]; then python=python3; fi

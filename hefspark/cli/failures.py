@@ -52,5 +52,10 @@ def _describe(error: BaseException) -> str:
 
     with spark_log().open("a") as log:
         log.write(details)
+    # The first line of an error from Spark only names the call that failed.
+    inner = re.findall(
+        r"(?m)^(?:Caused by: |: )?([\w.$]+(?:Exception|Error): .{1,300})", str(error)
+    )
     first_line = str(error).strip().partition("\n")[0]
-    return f"{type(error).__name__}: {first_line} (details are in {spark_log()})"
+    cause = inner[-1] if inner else f"{type(error).__name__}: {first_line}"
+    return f"{cause} (details are in {spark_log()})"

@@ -1,0 +1,80 @@
+"""format_1/ was written once and is never rebuilt: every later version must open it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hefspark
+from hefspark.cli import main
+from hefspark.errors import SetupError, StoredFormatError
+
+STORED = Path(__file__).with_name("format_1")
+EXPECTED = pd.read_csv(STORED / "expected.csv")
+SHARES = EXPECTED.filter(regex="^p_").to_numpy()
+
+
+@pytest.fixture
+def model(tmp_path):
+    return shutil.copytree(STORED / "model", tmp_path / "model")
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_a_model_of_format_1_gives_the_probabilities_it_gave_then():
+    shares = hefspark.load(STORED / "model").predict_proba(EXPECTED["text"])
+    np.testing.assert_allclose(shares, SHARES, atol=1e-5)
+
+
+def test_a_corpus_of_format_1_can_be_scored(spark, tmp_path):
+    assert main(["score", f"{STORED}/model", f"{STORED}/corpus", "--out", str(tmp_path)]) == 0
+    scores = pd.read_parquet(tmp_path / "scores").set_index("text").loc[EXPECTED["text"]]
+    np.testing.assert_allclose(scores.filter(regex="^p_"), SHARES, atol=1e-5)
+
+
+def test_topics_of_format_1_can_be_fitted():
+    settings = hefspark.Settings(fit={"starter": "off"})
+    fitted = hefspark.fit(STORED / "topics", EXPECTED[["text", "aspect"]], settings)
+    best = np.take(fitted.aspects, fitted.predict_proba(EXPECTED["text"]).argmax(axis=1))
+    assert (best == EXPECTED["aspect"]).mean() > 0.7
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "model.npz", "terms/part-00000.parquet"])
+@pytest.mark.parametrize("kept", [None, 0, 0.5])
+def test_a_missing_or_cut_off_file_is_one_clear_error(model, name, kept):
+    content = (model / name).read_bytes()
+    (model / name).unlink()
+    if kept is not None:
+        (model / name).write_bytes(content[: int(kept * len(content))])
+    with pytest.raises(StoredFormatError, match=r"damaged|unfinished"):
+        hefspark.load(model)
+
+
+@pytest.mark.parametrize("name", ["model.npz", "terms/part-00000.parquet"])
+def test_a_changed_byte_is_one_clear_error(model, name):
+    content = (model / name).read_bytes()
+    for at in np.random.default_rng(0).choice(len(content), 20, replace=False):
+        (model / name).write_bytes(content[:at] + bytes([content[at] ^ 0x10]) + content[at + 1 :])
+        with pytest.raises(StoredFormatError, match="damaged"):
+            hefspark.load(model)
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        (lambda m: m.update(format_version=2, contents=None), StoredFormatError, "Upgrade"),
+        (lambda m: m.pop("aspects"), StoredFormatError, "damaged: it has no aspects"),
+        (lambda m: m["tokenizer"].update(dictionary_identity="other"), SetupError, "same one"),
+    ],
+)
+def test_a_manifest_that_does_not_fit_is_one_clear_error(model, change, error, message):
+    edit_manifest(model, change)
+    with pytest.raises(error, match=message):
+        hefspark.load(model).predict_proba(["rain"])
