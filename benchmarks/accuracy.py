@@ -26,6 +26,7 @@ from hefspark.topics.model import TopicModel
 LIFE, FILES = ("life_ja", "life_en"), ("life_ja", "life_en", "xtopic_ja", "xtopic_en")
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HERE = Path(__file__).parent
+PAPER = (HERE.parent / "conf" / "paper.toml").read_text()
 
 
 def label_file(name):
@@ -34,7 +35,7 @@ def label_file(name):
 
 def learn(folder, posts, out=None, settings=None):
     """Topics in `folder`; stages that are up to date there are not repeated."""
-    prepare([str(posts)], folder / "corpus", Settings())
+    prepare([str(posts)], folder / "corpus", settings or Settings())
     out = out or folder / "topics"
     topics(folder / "corpus", out, settings or Settings())
     return out
@@ -154,10 +155,9 @@ def random_posts(work):
 
 
 def paper(work):
-    text = (HERE.parent / "conf" / "paper.toml").read_text()
-    folder = learn(work / "ja", CORPORA["ja"], work / "paper-topics", build_settings(text))
+    folder = learn(work / "ja", CORPORA["ja"], work / "paper-topics", build_settings(PAPER))
     chosen = ["evaluate.methods=paper", "evaluate.training_sets=single,multi"]
-    settings = build_settings(text, [*chosen, "evaluate.compare=true"])
+    settings = build_settings(PAPER, [*chosen, "evaluate.compare=true"])
     tables = evaluate(folder, label_file("life_ja"), None, settings).tables
     compared = tables["comparisons"].to_pandas()
     for comparison, key in (("topic_counts", "topics"), ("selections", "selection")):
@@ -167,11 +167,24 @@ def paper(work):
         )
     kept = tables["topics_kept"]["kept"].to_numpy()
     print(f"Topics kept for an aspect: {kept.min()} to {kept.max()}")
-    for title, overrides, source in (
-        ("no least group size", ["fit.min_group_share=0"], folder),
-        ("default topics (pooled)", [], usual_topics(work, "ja")),
-    ):
-        print(f"{title}: {divergences(source, 'life_ja', chosen[0], *overrides)[0]['paper']:.3f}")
+
+
+def departures(work):
+    """The paper method with each of our two departures from it undone."""
+    usual, stopped = build_settings(PAPER), "text.default_stop_words=false"
+    sources = {
+        "no least group size": learn(work / "ja", CORPORA["ja"], work / "paper-topics", usual),
+        "stop words kept": learn(
+            work / "ja-all", CORPORA["ja"], None, build_settings(PAPER, [stopped])
+        ),
+    }
+    found = {
+        title: divergences(folder, "life_ja", "evaluate.methods=paper", setting)[0]
+        for (title, folder), setting in zip(
+            sources.items(), ("fit.min_group_share=0", stopped), strict=True
+        )
+    }
+    print_columns("The paper's settings on life_ja", found)
 
 
 def encoder(work):
@@ -184,7 +197,8 @@ def encoder(work):
 
 
 if __name__ == "__main__":
-    steps = (mllib, methods, fewer_labels, starter, random_posts, no_conversations, paper, encoder)
+    steps = (mllib, methods, fewer_labels, starter, random_posts, no_conversations)
+    steps += (paper, departures, encoder)
     PARTS = {step.__name__: step for step in steps}
     parts, work_folder = options(__doc__, PARTS)
     for part in parts:

@@ -16,7 +16,7 @@ from hefspark.model.term_tables import TermTables, unit_idf
 
 _PENALTY = 0.03
 _CONTEXT_SCALE = 0.5
-_ENCODER_SCALE = 2.0
+_ENCODER_SCALE = 1.5
 _MAX_LOG_EVIDENCE = 30.0
 
 
