@@ -50,6 +50,16 @@ def add_fit_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_model(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--model", metavar="MODEL", help=f"an aspect model, {purpose}")
+
+
+def add_aspect_limit(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--aspect", action="append", default=[], metavar="A", help="only posts about it; repeatable"
+    )
+
+
 def settings_from(options: Namespace) -> Settings:
     """The file's settings, then --set, then the flags."""
     from hefspark.runtime.session import use_settings

@@ -1,18 +1,21 @@
 """The closing summary of a command, from the manifests that it wrote."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 Manifest = dict[str, Any]
 Lines = Iterator[tuple[str, str]]
 
 
-def print_summary(out: str, *manifests: Manifest) -> None:
-    """The manifests are those of consecutive stages, and the last one is that of `out`."""
+def print_summary(out: str, *manifests: Manifest, found: Iterable[tuple[str, str]] = ()) -> None:
+    """The manifests are those of consecutive stages, and the last one is that of `out`.
+
+    `found` is an analysis's own lines, each a short title and a text.
+    """
     lines = list(_reading(manifests[0]["input"])) if "input" in manifests[0] else []
     for manifest in manifests:
         lines += _BY_KIND[manifest["kind"]](manifest) if manifest["kind"] in _BY_KIND else []
-    lines.append(("Wrote", f"{out}: {', '.join(manifests[-1]['contents'])}"))
+    lines += [*found, ("Wrote", f"{out}: {', '.join(manifests[-1]['contents'])}")]
     for title, text in lines:
         print(f"{title:<10}{text}")
 

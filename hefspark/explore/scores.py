@@ -36,5 +36,5 @@ class ScoreKey:
                 close = get_close_matches(plain_name(part), known, n=1)
                 remedy = f"Did you mean {known[close[0]]}?" if close else None
                 remedy = remedy or f"Choose from {', '.join(self.aspects[:30])}."
-                raise InputError(f"--aspect {part!r} is not an aspect of these scores. {remedy}")
+                raise InputError(f"--aspect {part!r} is not an aspect of this model. {remedy}")
         return list(dict.fromkeys(known[plain_name(part)] for part in parts))
