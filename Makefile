@@ -20,11 +20,21 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # Trials with real processes; docs/clusters.md and docs/airflow.md say what each proves.
 AIRFLOW_ENV ?= .venv-airflow
 
-.PHONY: trial-install trial-airflow
+.PHONY: trial-cluster trial-cluster-short trial-faults trial-install trial-airflow
+
+trial-cluster: setup
+	scripts/cluster.sh $(BIN)/pytest -q tests/production/trial_cluster.py
+
+trial-cluster-short: setup
+	scripts/cluster.sh $(BIN)/pytest -q tests/production/trial_cluster.py -k short
+
+trial-faults: setup
+	$(BIN)/pytest -q tests/production/trial_faults.py
 
 trial-install: setup
 	$(BIN)/pytest -q tests/production/trial_install.py
