@@ -153,9 +153,9 @@ class _Sampler:
 
         self._step(self._chains, sample)
         self.round, self.lineage = self.round + 1, self.lineage + 1
-        for broadcast in (part for parts in shared for part in parts):
-            broadcast.unpersist()  # the driver keeps it, to recompute what a lost worker held
-            self._broadcasts.append(broadcast)
+        # Kept until the next checkpoint, to recompute what a lost worker held. They cannot be
+        # unpersisted meanwhile: an executor would keep the path of the file that it deleted.
+        self._broadcasts += [part for parts in shared for part in parts]
 
     def record_curves(self, sweeps: int) -> None:
         for curve, parts, lda in zip(self._curves, self._counts, self._runs, strict=True):

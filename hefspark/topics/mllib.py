@@ -80,7 +80,7 @@ def check_memory(
         optimizer, documents, terms, topics, context.defaultParallelism
     )
     log.info(
-        "MLlib needs about %.1f GB on the driver and %.1f GB on executors",
+        "MLlib needs about %.2f GB on the driver and %.2f GB on executors",
         driver / 2**30,
         executors / 2**30,
     )

@@ -109,7 +109,7 @@ findings["properties"] = dict(spark.sparkContext.getConf().getAll())
 
 labels = ["--labels", f"{DATA}/labels.csv", "--set", "fit.starter=off"]
 command("run", f"{DATA}/posts", *labels, "--out", f"{DATA}/run", *LDA)
-for number, engine in enumerate(sys.argv[1:]):
+for number, engine in enumerate(name for name in ("gibbs", "mllib") if name in sys.argv):
     training = ["topics", f"{DATA}/run/corpus", *LDA, "--engine", engine, "--out"]
     if engine != "gibbs":
         command(*training, f"{DATA}/{engine}")
