@@ -16,9 +16,9 @@ from hefspark.text.language import SUPPORTED
 from hefspark.text.tokenizer import Tokenized, Tokenizer
 
 _STARTER_WEIGHT = 0.15  # of a starter post; each of the user's own weighs 1
-# Most real posts are about no aspect, and label files hold few of those. Beside a label file,
-# the starter posts about nothing make up for that.
-_OTHER_WEIGHT = 0.45
+# Most real posts are about no aspect, and label files hold few of those. The starter posts
+# about nothing weigh more to make up for that, most of all beside a label file.
+_OTHER_WEIGHT, _OTHER_WEIGHT_ALONE = 0.45, 0.2
 _LEAST_LIFE_ASPECTS = 10  # a small label file can miss a few
 # A stray post or two in a language is not enough to score that language.
 _LEAST_LANGUAGE_SHARE, _ENOUGH_LANGUAGE_POSTS = 0.1, 100
@@ -63,8 +63,9 @@ def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) ->
             "Check its text column, or set fit.training_set."
         )
     weights = np.where(is_own, 1, _STARTER_WEIGHT).astype(np.float32)
-    if own and "Other" in aspects:
-        weights[~is_own & (labels[rows, aspects.index("Other")] == 1)] = _OTHER_WEIGHT
+    if "Other" in aspects:
+        is_about_nothing = ~is_own & (labels[rows, aspects.index("Other")] == 1)
+        weights[is_about_nothing] = _OTHER_WEIGHT if own else _OTHER_WEIGHT_ALONE
     return TrainingSet(
         aspects=aspects,
         languages=languages,
