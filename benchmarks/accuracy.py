@@ -85,16 +85,10 @@ def fewer_labels(work):
 
 
 def mllib(work):
-    """200 topics and no word vectors. Online for English, whose many documents make EM slow."""
-    columns = {}
+    settings, columns = build_settings(overrides=["topics.engine=mllib"]), {}
+    get_spark(settings)  # with MLlib's larger heap, which is why this part comes first
     for name in FILES:
-        language = name[-2:]
-        optimizer = {"ja": "em", "en": "online"}[language]
-        chosen = ["topics.engine=mllib", "topics.count=200", f"mllib.optimizer={optimizer}"]
-        settings = build_settings(overrides=chosen)
-        get_spark(settings)
-        folder = work / f"{language}-engines" / f"mllib-{optimizer}"
-        learn(work / language, CORPORA[language], folder, settings)
+        folder = learn(work / f"{name[-2:]}-mllib", CORPORA[name[-2:]], None, settings)
         columns[name] = divergences(folder, name, "evaluate.methods=calibrated")[0]
     print_columns("On topics from the mllib engine", columns)
 
