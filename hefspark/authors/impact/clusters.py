@@ -1,0 +1,80 @@
+"""Word clusters by NPMI and spectral clustering, and each author's use of the words."""
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from scipy import sparse
+from sklearn.cluster import spectral_clustering
+
+from hefspark.model.term_tables import count_terms
+
+_VOCABULARY = 3000
+_LEAST_AUTHORS = 5  # of a term, so that no cluster is one account's template
+_LEAST_PAIRS = 2  # NPMI is highest for two rare words that meet once
+_NEIGHBOURS = 20
+_TERMS_A_CLUSTER = 10
+
+
+def term_uses(posts: DataFrame) -> DataFrame:
+    """`user_id`, `term`, and `uses`: how many of the author's posts hold the term."""
+    terms = posts.select("user_id", F.explode(F.array_distinct("terms")).alias("term"))
+    return terms.groupBy("user_id", "term").agg(F.count("*").cast("int").alias("uses"))
+
+
+def choose_vocabulary(uses: DataFrame) -> list[str]:
+    """The terms with the most authors, in that order."""
+    authors = uses.groupBy("term").count().filter(F.col("count") >= _LEAST_AUTHORS)
+    return [row.term for row in authors.orderBy(F.desc("count"), "term").take(_VOCABULARY)]
+
+
+def uses_by_author(uses: DataFrame, vocabulary: list[str]) -> DataFrame:
+    """`user_id`, and `used`: a list of `term` and `uses` within the vocabulary."""
+    known = uses.filter(F.col("term").isin(vocabulary) if vocabulary else F.lit(False))
+    return known.groupBy("user_id").agg(F.collect_list(F.struct("term", "uses")).alias("used"))
+
+
+def distinct_posts(posts: DataFrame) -> DataFrame:
+    """The `terms` of each wording once: retweets and templates would make their own clusters."""
+    return posts.select(F.array_sort(F.array_distinct("terms")).alias("terms")).distinct()
+
+
+def count_pairs(vocabulary: pa.Array, batch: pa.RecordBatch) -> tuple[int, sparse.csr_array]:
+    """The number of posts, and (terms, terms): how many hold both."""
+    present = count_terms(batch["terms"], vocabulary).sign().astype(np.int64)
+    return len(batch), sparse.triu(present.T @ present, format="csr")
+
+
+def npmi(pairs: np.ndarray, posts: int) -> np.ndarray:
+    """(terms, terms): ln(p(x, y) / (p(x) p(y))) / −ln p(x, y), which is −1 for no meeting."""
+    joint = pairs / posts
+    with np.errstate(divide="ignore", invalid="ignore"):
+        alone = np.log(np.diag(joint))
+        values = (alone[:, None] + alone) / np.log(joint) - 1
+    return np.where(pairs == 0, -1, np.where(pairs == posts, 1, values))
+
+
+def cluster_words(upper: sparse.csr_array, posts: int, most: int, seed: int) -> list[list[int]]:
+    """Each cluster's terms by centrality, from `count_pairs`. A term with no tie is in none."""
+    pairs = (upper + sparse.triu(upper, 1).T).toarray()
+    ties = np.where(pairs >= _LEAST_PAIRS, npmi(pairs, max(posts, 1)), 0).clip(0)
+    np.fill_diagonal(ties, 0)
+    tied = np.flatnonzero(ties.any(axis=1))
+    count = min(most, len(tied) // _TERMS_A_CLUSTER)
+    if count < 2:
+        return []
+    ties = ties[np.ix_(tied, tied)]
+    # Weak ties are many, and together they would drown the strong ones.
+    weakest = np.sort(ties, axis=1)[:, -_NEIGHBOURS, None]
+    strong = np.where(ties >= weakest, ties, 0)
+    # The constant joins the parts of the graph, such as two languages.
+    graph = np.maximum(strong, strong.T) + 0.01 / len(tied)
+    labels = spectral_clustering(
+        graph, n_clusters=count, random_state=seed % 2**32, assign_labels="cluster_qr"
+    )
+    clusters = []
+    for label in np.unique(labels):
+        members = np.flatnonzero(labels == label)
+        centrality = ties[np.ix_(members, members)].sum(axis=1)
+        clusters.append(tied[members[np.argsort(-centrality, kind="stable")]].tolist())
+    return sorted(clusters, key=min)
