@@ -166,7 +166,8 @@ def _cluster(
 ) -> tuple[list[str], list[list[int]], DataFrame]:
     """The vocabulary, its clusters, and each author's uses of it."""
     uses = _stored(material, clusters.term_uses(_posts(material)), "uses")
-    vocabulary = clusters.choose_vocabulary(uses)
+    terms = _stored(material, clusters.common_terms(uses), "terms")
+    vocabulary = [row.term for row in sorted(terms.collect(), key=lambda r: (-r.authors, r.term))]
     posts, pairs = reduce_batches(
         clusters.distinct_posts(material.posts),
         partial(clusters.count_pairs, pa.array(vocabulary, pa.string())),
@@ -174,7 +175,7 @@ def _cluster(
         (0, sparse.csr_array((len(vocabulary),) * 2, dtype=np.int64)),
     )
     found = clusters.cluster_words(pairs, posts, settings.impact.clusters, settings.seed)
-    return vocabulary, found, _stored(material, clusters.uses_by_author(uses, vocabulary), "used")
+    return vocabulary, found, _stored(material, clusters.uses_by_author(uses, terms), "used")
 
 
 def _collect(authors: DataFrame, space: FeatureSpace, settings: Settings) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from hefspark.authors.impact.accounts import facts_in_posts, latest_facts, lower_handles
 from hefspark.explore.periods import local_hour
-from hefspark.text.cleaning import LINK, MENTION
+from hefspark.text.cleaning import LINK
 
 
 class Feature(NamedTuple):
@@ -49,12 +49,10 @@ PROFILE = (
 )
 """Not in the slides."""
 
-_RETWEET_PREFIX = r"^RT @\S+: ?"
-_HASHTAG = r"(?<![A-Za-z0-9&])[#＃][\p{N}_]*\p{L}"
-# Japanese has no spaces, so a run of one script stands for a token.
-_TOKEN = r"\p{IsHan}+|[ぁ-ゖ]+|[ァ-ー]+|[^\s\u3000-\u30ff\p{IsHan}#＃]+"
-# Java's \B takes kana for letters, which would hide a mention that follows Japanese text.
-_MENTION = MENTION.replace(r"\B", "(?<![A-Za-z0-9_])")
+_HASHTAG = r"[#＃](?<![A-Za-z0-9&].)[\p{N}_]*\p{L}"
+# Neither an e-mail address nor the "RT @name" that begins a retweet.
+_MENTION = r"[@＠](?<![A-Za-z0-9_].)(?<!^RT .)([A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*)"
+_JAPANESE_RUN = "[一-鿿々]+|[ぁ-ゖ]+|[ァ-ー]+"
 _DAY_SECONDS = 86_400
 
 
@@ -64,8 +62,8 @@ def author_totals(
     """Sums over each author's posts, and the latest facts about the account."""
     text = F.col("text")
     unlinked = F.regexp_replace(text, LINK, "")
-    own = F.regexp_replace("unlinked", _RETWEET_PREFIX, "")
-    mentions = F.regexp_extract_all(F.translate(own, "＠", "@"), F.lit(_MENTION), 0)
+    mentions = F.regexp_extract_all("unlinked", F.lit(_MENTION), 1)
+    hashtags = F.regexp_count("unlinked", F.lit(_HASHTAG))
     each = posts.withColumn("unlinked", unlinked).select(
         "user_id",
         "screen_name",
@@ -76,9 +74,9 @@ def author_totals(
         F.length("unlinked").alias("length"),
         # A shortener gives the same link a new address in every post.
         F.xxhash64(F.trim("unlinked")).alias("wording"),
-        F.regexp_count("unlinked", F.lit(_HASHTAG)).alias("hashtags"),
-        F.regexp_count("unlinked", F.lit(_TOKEN)).alias("tokens"),
-        F.transform(mentions, lower_handles).alias("mentions"),
+        _if_marked("#＃", hashtags, F.lit(0)).alias("hashtags"),
+        _token_count(text).alias("tokens"),
+        _if_marked("@＠", mentions, F.array()).alias("mentions"),
         F.floor(local_hour(F.col("created_at"), time_zone) / 24).alias("day"),
         *facts_in_posts(kept_columns),
         *(share.alias(name) for name, share in aspects.items()),
@@ -87,14 +85,15 @@ def author_totals(
     def share(condition: Column) -> Column:
         return F.avg(condition.cast("int"))
 
+    mentioned = F.transform(F.flatten(F.collect_set("mentions")), lower_handles)
     return each.groupBy("user_id").agg(
         F.count("*").alias("posts"),
         share(F.col("is_retweet")).alias("retweet_share"),
         (F.size(F.collect_set("wording")) / F.count("*")).alias("distinct_share"),
         share(F.col("hashtags") > 0).alias("hashtag_share"),
-        (F.sum("hashtags") / F.greatest(F.sum("tokens"), F.lit(1))).alias("hashtag_ratio"),
+        (F.sum("hashtags") / F.sum("tokens")).alias("hashtag_ratio"),
         share(F.size("mentions") > 0).alias("mention_share"),
-        F.size(F.array_distinct(F.flatten(F.collect_set("mentions")))).alias("unique_mentions"),
+        F.size(F.array_distinct(mentioned)).alias("unique_mentions"),
         share(F.col("is_reply")).alias("reply_share"),
         share(F.col("has_link")).alias("link_share"),
         F.avg("length").alias("post_length"),
@@ -123,3 +122,17 @@ def feature_columns(days: int) -> dict[str, Column]:
     }
     names = (feature.name for feature in (*ACTIVITY, *PROFILE))
     return {name: made.get(name, F.col(name)).cast("double") for name in names}
+
+
+def _if_marked(marks: str, value: Column, otherwise: Column) -> Column:
+    """Looking for a character is many times quicker than a regular expression."""
+    narrow, wide = (F.col("text").contains(mark) for mark in marks)
+    return F.when(narrow | wide, value).otherwise(otherwise)
+
+
+def _token_count(text: Column) -> Column:
+    """Words between spaces. Japanese has none, so a run of one script stands for a word."""
+    spaces = F.octet_length(text) - F.octet_length(F.replace(text, F.lit(" ")))
+    is_wide = F.octet_length(text) > 1.3 * F.length(text)
+    runs = F.when(is_wide, F.regexp_count(text, F.lit(_JAPANESE_RUN))).otherwise(0)
+    return spaces + F.greatest(runs, F.lit(1))

@@ -6,6 +6,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from scipy import sparse
 from sklearn.cluster import spectral_clustering
+from threadpoolctl import threadpool_limits
 
 from hefspark.model.term_tables import count_terms
 
@@ -22,21 +23,22 @@ def term_uses(posts: DataFrame) -> DataFrame:
     return terms.groupBy("user_id", "term").agg(F.count("*").cast("int").alias("uses"))
 
 
-def choose_vocabulary(uses: DataFrame) -> list[str]:
-    """The terms with the most authors, in that order."""
-    authors = uses.groupBy("term").count().filter(F.col("count") >= _LEAST_AUTHORS)
-    return [row.term for row in authors.orderBy(F.desc("count"), "term").take(_VOCABULARY)]
+def common_terms(uses: DataFrame) -> DataFrame:
+    """`term` and `authors` of the terms with the most authors."""
+    terms = uses.groupBy("term").agg(F.count("*").alias("authors"))
+    terms = terms.filter(F.col("authors") >= _LEAST_AUTHORS)
+    return terms.orderBy(F.desc("authors"), "term").limit(_VOCABULARY)
 
 
-def uses_by_author(uses: DataFrame, vocabulary: list[str]) -> DataFrame:
-    """`user_id`, and `used`: a list of `term` and `uses` within the vocabulary."""
-    known = uses.filter(F.col("term").isin(vocabulary) if vocabulary else F.lit(False))
+def uses_by_author(uses: DataFrame, terms: DataFrame) -> DataFrame:
+    """`user_id`, and `used`: a list of `term` and `uses` for these terms."""
+    known = uses.join(F.broadcast(terms), "term", "semi")
     return known.groupBy("user_id").agg(F.collect_list(F.struct("term", "uses")).alias("used"))
 
 
 def distinct_posts(posts: DataFrame) -> DataFrame:
     """The `terms` of each wording once: retweets and templates would make their own clusters."""
-    return posts.select(F.array_sort(F.array_distinct("terms")).alias("terms")).distinct()
+    return posts.select(F.sort_array(F.array_distinct("terms")).alias("terms")).distinct()
 
 
 def count_pairs(vocabulary: pa.Array, batch: pa.RecordBatch) -> tuple[int, sparse.csr_array]:
@@ -69,9 +71,10 @@ def cluster_words(upper: sparse.csr_array, posts: int, most: int, seed: int) -> 
     strong = np.where(ties >= weakest, ties, 0)
     # The constant joins the parts of the graph, such as two languages.
     graph = np.maximum(strong, strong.T) + 0.01 / len(tied)
-    labels = spectral_clustering(
-        graph, n_clusters=count, random_state=seed % 2**32, assign_labels="cluster_qr"
-    )
+    with threadpool_limits(1):  # the same sums, and so the same clusters, on any number of cores
+        labels = spectral_clustering(
+            graph, n_clusters=count, random_state=seed % 2**32, assign_labels="cluster_qr"
+        )
     clusters = []
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)

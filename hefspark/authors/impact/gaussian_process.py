@@ -15,8 +15,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 
 _INDUCING_POINTS = 600
-_BATCH, _STEPS, _RATE = 384, 100, 0.08
-_PRIOR_PRECISION = 1.0  # of each log parameter about its start
+_BATCH, _STEPS, _RATE = 256, 80, 0.08
+_PRIOR_PRECISION = 4.0  # of each log parameter about its start
 _LEAST_NOISE = 1e-3
 
 
