@@ -17,7 +17,7 @@ from hefspark.authors.impact import clusters
 from hefspark.authors.impact.accounts import with_users_table
 from hefspark.authors.impact.activity import ACTIVITY, PROFILE, author_totals, feature_columns
 from hefspark.authors.impact.features import ALL, FeatureSpace
-from hefspark.authors.impact.groups import compare_groups, rank_features
+from hefspark.authors.impact.groups import compare_groups, rank_features, tone
 from hefspark.authors.impact.regression import (
     CHOSEN,
     Regressors,
@@ -155,9 +155,10 @@ def _require_enough(counts: dict[str, Any], users: Location | None, settings: Se
             f"{_LEAST_USERS} are needed. Add posts{', or lower --min-posts' * (least > 1)}."
         )
     if counts["scored"] < _LEAST_USERS:
+        needed = "follower, friend and listed" if counts["uses_listed"] else "follower and friend"
         raise InputError(
-            f"{counts['scored']:,} of {counts['active']:,} authors with enough posts have follower "
-            f"and friend counts, and {_LEAST_USERS} are needed. Give them in a table, with --users."
+            f"{counts['scored']:,} of {counts['active']:,} authors with enough posts have {needed} "
+            f"counts, and {_LEAST_USERS} are needed. Give them in a table, with --users."
         )
 
 
@@ -212,12 +213,13 @@ def _learn(
 
     ranked = rank_features(space, features, scores, validation.relevance)
     shares = features.iloc[:, space.columns("cluster")].mean().to_numpy()
+    tones = [tone(terms, settings.impact) for terms in space.cluster_terms]
     tables = {
         "metrics": validation.metrics,
         "features": ranked,
         "clusters": pd.DataFrame(
             {"cluster": range(len(shares)), "terms": space.cluster_terms, "mean_share": shares}
-        ),
+        ).assign(tone=pd.array(tones, "string")),
         "groups": compare_groups(space, features, scores, ranked, settings.impact),
     }
     staging = material.workspace.staging

@@ -26,7 +26,7 @@ def write_impact_report(
 ) -> None:
     top = tables["features"].head(_FEATURES)
     groups, mean = tables["groups"], details["mean_impact"]
-    counts, edges = np.histogram(impact, 30)
+    counts, edges = np.histogram(impact, "rice")
     spread = {"authors": (_centres(edges), counts)}
     write_page(
         folder,
@@ -61,6 +61,7 @@ def _centres(edges: np.ndarray) -> list[float]:
 def _marked(figure: charts.Figure, marks: list[tuple[float, str, str]]) -> charts.Figure:
     """With a vertical line for each place, dash and colour."""
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+    figure["layout"]["xaxis"]["zeroline"] = False
     figure["layout"]["shapes"] = [
         {**line, "x0": at, "x1": at, "line": {"dash": dash, "color": colour, "width": 1.5}}
         for at, dash, colour in marks
@@ -103,5 +104,6 @@ def _comparison(pair: pd.DataFrame, mean: float) -> dict[str, Any]:
 
 def _cluster_rows(clusters: pd.DataFrame, features: pd.DataFrame) -> list[dict[str, Any]]:
     named = clusters.assign(feature=[f"cluster_{number}" for number in clusters["cluster"]])
+    named = named.fillna({"tone": ""})
     rows = features.merge(named.astype({"feature": object}), on="feature").to_dict("records")
     return [{**row, "terms": " ".join(row["terms"][:_TERMS])} for row in rows]

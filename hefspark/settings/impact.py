@@ -7,12 +7,14 @@ from pydantic import Field, field_validator
 from hefspark.settings.section import Section
 
 _SERIOUS = (
-    "election government senate law tax economy inflation war health hospital vaccine "
-    "選挙 政府 政治 法律 税金 経済 戦争 医療 病院"
+    "election vote voter government senate congress president law court judge police tax economy "
+    "inflation unemployment war military health hospital vaccine disease cancer "
+    "選挙 投票 政府 政治 国会 首相 法律 裁判 警察 税金 経済 物価 戦争 医療 病院 感染 ワクチン"
 )
 _LIGHT = (
-    "movie music song game football party birthday fashion lol "
-    "映画 音楽 ゲーム アニメ 漫画 ドラマ サッカー ライブ"
+    "movie film actor episode music song album concert game football baseball basketball "
+    "championship birthday fashion dress lol haha "
+    "映画 俳優 ドラマ 音楽 曲 歌 ライブ ゲーム アニメ 漫画 サッカー 野球 試合 誕生 服"
 )
 
 

@@ -55,11 +55,12 @@ def test_the_sparse_process_finds_the_relevant_feature_and_follows_the_exact_one
     y = np.sin(2 * x[:, 2]) + 0.2 * random.normal(size=900)
     gp = SparseGP(np.full(6, 0.1), 0).fit(x[:800], y[:800])
     assert gp.relevance[2] > 5 * np.delete(gp.relevance, 2).max()
-    exact = GaussianProcessRegressor(
-        RBF(1 / gp.relevance), alpha=gp.mean[-1].alpha_, optimizer=None
-    )
+    exact = GaussianProcessRegressor(RBF(1 / gp.weights), alpha=gp.mean[-1].alpha_, optimizer=None)
     expected = exact.fit(x[:800], y[:800]).predict(x[800:])
     assert np.abs(gp.predict(x[800:]) - expected).mean() < 0.01
+    step = 1e-4 * np.eye(6)[2]
+    rise = (gp.predict(x[:9] + step) - gp.predict(x[:9] - step)) / 2e-4
+    np.testing.assert_allclose(gp.slopes(x[:9])[:, 2], rise, atol=1e-3)
 
 
 def test_a_folds_own_scores_never_reach_its_predictions():

@@ -66,8 +66,8 @@ def with_users_table(authors: DataFrame, table: DataFrame, where: Location) -> D
     )
     by_id = rows.select("table_id", F.col("facts").alias("by_id")).dropna().distinct()
     # Handles change hands, so one counts only where the table or the posts have no id.
-    by_name = rows.filter(F.col("table_name").isNotNull()).groupBy("table_name")
-    by_name = by_name.agg(
+    named = rows.filter(F.col("table_name").isNotNull()).groupBy("table_name")
+    by_name = named.agg(
         F.max(F.struct(F.col("table_id").isNull().alias("lacks_id"), "facts")).alias("by_name")
     )
     key = F.coalesce("table_id", "table_name").alias("key")

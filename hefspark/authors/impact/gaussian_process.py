@@ -18,6 +18,7 @@ _INDUCING_POINTS = 600
 _BATCH, _STEPS, _RATE = 256, 80, 0.08
 _PRIOR_PRECISION = 4.0  # of each log parameter about its start
 _LEAST_NOISE = 1e-3
+_SLOPE_POINTS = 5000
 
 
 def likelihood_gradient(x: np.ndarray, y: np.ndarray, logs: np.ndarray) -> np.ndarray:
@@ -40,23 +41,35 @@ def likelihood_gradient(x: np.ndarray, y: np.ndarray, logs: np.ndarray) -> np.nd
 
 
 class SparseGP:
-    """For standardised features and targets. `start` holds each first 1 / length scale."""
+    """For standardised features and targets. `start` holds each first 1 / length scale.
+
+    Fitting gives `weights`, each 1 / length scale, and `relevance`, the root mean square slope
+    along each feature. With few authors the weights stay near their start, and the slopes do not.
+    """
 
     def __init__(self, start: np.ndarray, seed: int) -> None:
         self.start, self.seed = start, seed
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> SparseGP:
         logs = self._learn_kernel(x, y)
-        self.relevance = np.exp(logs[2:])
+        self.weights = np.exp(logs[2:])
         count = min(_INDUCING_POINTS, len(y))
         inducing = Nystroem(gamma=0.5, n_components=count, random_state=self.seed)
         # The noise also has to cover what the inducing points miss, so leave-one-out settles it.
         ridge = RidgeCV(np.exp(logs[1] - logs[0]) * np.logspace(-1.5, 0.5, 5), gcv_mode="eigen")
-        self.mean = make_pipeline(inducing, ridge).fit(x * self.relevance, y)
+        self.mean = make_pipeline(inducing, ridge).fit(x * self.weights, y)
+        self.relevance = np.sqrt(np.mean(self.slopes(x[:_SLOPE_POINTS]) ** 2, axis=0))
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.mean.predict(x * self.relevance)
+        return self.mean.predict(x * self.weights)
+
+    def slopes(self, x: np.ndarray) -> np.ndarray:
+        """(authors, features): the derivatives of `predict`."""
+        inducing, ridge, z = self.mean[0], self.mean[1], x * self.weights
+        points = inducing.components_
+        parts = rbf_kernel(z, points, gamma=0.5) * (ridge.coef_ @ inducing.normalization_)
+        return (parts @ points - parts.sum(axis=1, keepdims=True) * z) * self.weights
 
     def _learn_kernel(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Adam on random batches of authors, so the cost does not grow with their number."""

@@ -14,7 +14,8 @@ Comparison = tuple[str, dict[str, pd.Series]]
 """A title, and which authors are in each of two named groups."""
 
 _FEATURES_COMPARED, _RELEVANT_CLUSTERS = 6, 3
-_LEAST_GROUP, _BINS = 10, 20
+_LEAST_GROUP = 10
+_LEAST_LEAD = 2  # one word is often there by chance
 
 
 def rank_features(
@@ -39,7 +40,7 @@ def compare_groups(
     settings: ImpactSettings,
 ) -> pd.DataFrame:
     """A row for each group, with a histogram of its impact. Small groups are left out."""
-    edges = np.histogram_bin_edges(impact, _BINS)
+    edges = np.histogram_bin_edges(impact, "sturges")
     kinds = {
         "feature": _by_feature(authors, ranked),
         "behaviour": [*_by_interaction(authors), *_by_topics(space, authors, ranked, settings)],
@@ -54,6 +55,15 @@ def compare_groups(
                 rows.append((kind, title, name, len(scores), scores.mean(), edges, counts))
     columns = ["kind", "comparison", "group", "users", "mean_impact", "edges", "counts"]
     return pd.DataFrame(rows, columns=columns)
+
+
+def tone(terms: Collection[str], settings: ImpactSettings) -> str | None:
+    """A cluster is serious or light by which list has clearly more of its terms."""
+    serious, light = (
+        len(set(map(plain_name, words)).intersection(terms))
+        for words in (settings.serious, settings.light)
+    )
+    return None if abs(serious - light) < _LEAST_LEAD else "serious" if serious > light else "light"
 
 
 def high_and_low(values: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -103,14 +113,10 @@ def _by_topics(
     broad, focused = high_and_low(entropy.groupby(np.log2(posts).round()).rank(pct=True))
     yield "Topic focus", {"focused": focused, "broad": broad}
 
-    lean = np.array(
-        [_held(t, settings.serious) - _held(t, settings.light) for t in space.cluster_terms]
+    tones = np.array([tone(terms, settings) for terms in space.cluster_terms])
+    balance = shares.loc[:, tones == "serious"].sum(axis=1) - shares.loc[:, tones == "light"].sum(
+        axis=1
     )
-    balance = shares @ np.sign(lean)
     most, least = high_and_low(balance)
     groups = {"serious": most & (balance > 0), "light": least & (balance < 0)}
     yield "Serious and light topics", groups
-
-
-def _held(terms: Collection[str], words: Collection[str]) -> int:
-    return len(set(map(plain_name, words)).intersection(terms))

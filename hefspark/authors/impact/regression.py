@@ -85,7 +85,7 @@ class Validation(NamedTuple):
 
     @property
     def relevance(self) -> np.ndarray:
-        """(features,) the Gaussian process's 1 / length scale, as the mean of the folds."""
+        """(features,) the Gaussian process's typical slope along each, as the mean of the folds."""
         return np.mean([model.gp.relevance for model in self.models], axis=0)
 
 
