@@ -34,10 +34,6 @@ def aspects(work):
     stocks(work, "--model", model, name="aspects")
 
 
-def everyone(work):
-    stocks(work, "--min-posts", 1, name="everyone")
-
-
 def congress(work):
     posts, users = (DATA / "corpus" / f"en_congress{end}" for end in (".parquet", "_users.csv"))
     corpus, out = ensure(work / "congress" / "corpus", "prepare", posts), work / "impact-congress"
@@ -63,7 +59,7 @@ def generated(_):
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (stocks, aspects, everyone, congress, generated)}
+    PARTS = {part.__name__: part for part in (stocks, aspects, congress, generated)}
     parts, work = options(__doc__, PARTS)
     for part in parts:
         PARTS[part](work)
