@@ -25,6 +25,7 @@ _COMMANDS = (
     "suggest",
     "promote",
     "evaluate",
+    "events",
 )
 
 

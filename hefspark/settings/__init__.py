@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, field_validator
 
 from hefspark.errors import SettingsError
 from hefspark.settings.evaluating import EvaluateSettings
+from hefspark.settings.events import EventSettings
 from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.reading import InputSettings
 from hefspark.settings.results import ReportSettings, ScoreSettings
@@ -33,6 +34,7 @@ class Settings(Section):
     scores: ScoreSettings = Field(default_factory=ScoreSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    events: EventSettings = Field(default_factory=EventSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")

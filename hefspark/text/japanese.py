@@ -8,6 +8,7 @@ import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import fugashi
 
@@ -34,6 +35,14 @@ IPADIC = Layout(
 UNIDIC = Layout(
     10, frozenset({"名詞", "動詞", "形容詞", "形状詞"}), frozenset({"数詞", "助動詞語幹"})
 )
+
+
+class Morpheme(NamedTuple):
+    """`tags` runs from the part of speech to its subclasses. An unknown word has no `base`."""
+
+    surface: str
+    tags: tuple[str, ...]
+    base: str | None
 
 
 class Mecab:
@@ -74,6 +83,12 @@ class Mecab:
         term = (surface if base == "*" else base).lower()
         is_word = any(map(str.isalpha, term)) and not _TOO_SHORT.fullmatch(term)
         return [term] if is_word and term not in stop_words else []
+
+    def morpheme(self, token_line: str) -> Morpheme:
+        """One line of `parse`'s output, with its tags."""
+        features, surface = _split(token_line)
+        base = features[self._layout.base_form_column :][:1]
+        return Morpheme(surface, tuple(features[:4]), None if base in ([], ["*"]) else base[0])
 
     def _find_layout(self, dictionary: str) -> Layout:
         features, _ = _split(self.parse("食べた").split("\n")[0])

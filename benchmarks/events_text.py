@@ -1,0 +1,127 @@
+"""The parts of `benchmarks/events.py` that measure the reading of single posts. No Spark."""
+
+from collections import Counter
+
+import pandas as pd
+import pyarrow as pa
+from common import DATA, print_table
+
+from hefspark.events.gazetteer import Uses, build_gazetteer
+from hefspark.events.reading import Reader
+from hefspark.events.spotting import english_names
+from hefspark.events.tagger import tag
+from hefspark.events.words import count_spellings, open_splitter, prose_of
+from hefspark.text.tokenizer import TokenizerSpec
+
+GOLD_CLASSES = {"NOUN": "NN", "PROPN": "NN", "VERB": "VB", "AUX": "VB", "ADJ": "JJ", "ADV": "RB"}
+SIGNS = {"positive": 1, "neutral": 0, "negative": -1}
+
+
+def gold(name, split):
+    return pd.read_parquet(DATA / "gold" / f"{name}.parquet").query("split == @split")
+
+
+def coarse(penn_tag):
+    start = "VB" if penn_tag == "MD" else penn_tag[:2]
+    return start if start in GOLD_CLASSES.values() else "other"
+
+
+def tagging_accuracy(posts, tagger):
+    pairs = [
+        (coarse(ours), GOLD_CLASSES.get(theirs, "other"))
+        for post in posts.itertuples()
+        for word, ours, theirs in zip(
+            post.tokens, tagger(list(post.tokens)), post.upos, strict=True
+        )
+        if not word.startswith(("@USER", "URL"))  # placeholders of the data set
+    ]
+    return sum(ours == theirs for ours, theirs in pairs) / len(pairs)
+
+
+def tagger(work):
+    from textblob.en import parser
+
+    # The others are from older sets, which TextBlob's lexicon took words from.
+    posts = gold("en_pos", "test").query("id.str.startswith('feb_jul')")
+    taggers = {"hefspark": tag, "TextBlob": lambda words: [t for _, t in parser.find_tags(words)]}
+    rows = [(name, f"{tagging_accuracy(posts, one):.3f}") for name, one in taggers.items()]
+    print_table(f"Five word classes, {len(posts):,} posts", ["Tagger", "Accuracy"], rows)
+
+
+def entity_spans(post):
+    """Words and gold spans. The set splits off `#` and `@`; handles are no entities here."""
+    words, spans = [], []
+    for word, label in zip(post.tokens, post.tags, strict=True):
+        if words and words[-1] in ("@", "#"):
+            words[-1] += word
+            if label != "O" and not (spans and spans[-1][1] == len(words)):
+                spans.append([len(words) - 1, len(words)])
+            continue
+        words.append(word or ".")
+        if label[0] == "I" and spans and spans[-1][1] == len(words) - 1:
+            spans[-1][1] += 1
+        elif label != "O":
+            spans.append([len(words) - 1, len(words)])
+    return words, {(start, end) for start, end in spans if words[start][0] != "@"}
+
+
+def spotting_scores(posts):
+    counts = Counter()
+    for words, wanted in map(entity_spans, posts.itertuples()):
+        found = set(english_names(words))
+        counts.update(found=len(found), wanted=len(wanted), exact=len(found & wanted))
+        counts["touching"] += sum(any(a < d and c < b for c, d in wanted) for a, b in found)
+        counts["touched"] += sum(any(a < d and c < b for c, d in found) for a, b in wanted)
+    for match, hits in {"exact": ("exact", "exact"), "overlap": ("touching", "touched")}.items():
+        precision, recall = counts[hits[0]] / counts["found"], counts[hits[1]] / counts["wanted"]
+        f1 = 2 * precision * recall / (precision + recall)
+        yield match, *(f"{value:.3f}" for value in (precision, recall, f1))
+
+
+def entities(work):
+    posts = gold("en_entities", "test")
+    header = ["Match", "Precision", "Recall", "F1"]
+    print_table(f"Entity spotting, {len(posts):,} posts", header, spotting_scores(posts))
+
+
+def found_opinions(posts):
+    """The posts with the `found` sign, `pattern` and `phrase` of the opinion on their target."""
+    nothing, spec, parts = Uses(Counter(), Counter(), Counter()), TokenizerSpec.create(), []
+    for target, part in posts.groupby("target"):
+        reader = Reader(build_gazetteer({target: target}, nothing), spec)
+        for at, text in zip(part.index, prose_of(pa.array(part.text)).to_pylist(), strict=True):
+            opinions = reader.read(text, "en").statements.opinions
+            parts += [(at, one.sign, one.pattern, one.phrase) for one in opinions]
+    found = pd.DataFrame(parts, columns=["at", "found", "pattern", "phrase"]).set_index("at")
+    return posts.assign(sign=posts.label.map(SIGNS)).join(found).fillna({"found": 0})
+
+
+def opinion_scores(posts):
+    for name, patterns in {"All": ["is", "i", "near"], "The paper's two": ["is", "i"]}.items():
+        found = posts[(posts.found != 0) & posts.pattern.isin(patterns)]
+        polar = found[found.sign != 0]
+        coverage = len(polar) / (posts.sign != 0).sum()
+        shares = (coverage, (polar.found == polar.sign).mean(), (found.found == found.sign).mean())
+        yield name, len(polar), *(f"{share:.3f}" for share in shares)
+
+
+def opinions(work):
+    header = ["Patterns", "Found", "Coverage", "Accuracy", "With neutral posts as errors"]
+    for split in ("test", "train"):
+        posts = found_opinions(gold("en_opinions", split))
+        title = f"Opinions, {split} part, {(posts.sign != 0).sum():,} polar posts"
+        print_table(title, header, opinion_scores(posts))
+
+
+def drawn_statements(texts, language, seed, size=100):
+    """Random actions and opinions of some posts, each with its post, for a reader to judge."""
+    spec, prose = TokenizerSpec.create(), prose_of(pa.array(texts)).to_pylist()
+    uses = count_spellings(prose, [language] * len(prose), open_splitter(spec))
+    repeated = Uses(*(Counter({key: n for key, n in one.items() if n > 1}) for one in uses))
+    reader = Reader(build_gazetteer({}, repeated), spec)
+    said = [(text, reader.read(text, language).statements) for text in dict.fromkeys(prose)]
+    for kind in ("actions", "opinions"):
+        table = pd.DataFrame(
+            {**s._asdict(), "post": t} for t, one in said for s in getattr(one, kind)
+        )
+        yield kind, table.sample(min(size, len(table)), random_state=seed)
