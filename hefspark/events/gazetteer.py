@@ -44,9 +44,12 @@ class Entry(NamedTuple):
     """`needs` is what tells the name from ordinary words: "tag", "upper", "capital" or nothing."""
 
     entity: str
-    needs: str = ""
+    needs: str
+    length: int  # in words
 
     def fits(self, words: list[str]) -> bool:
+        if len(words) > self.length and words[-1].islower():  # "is a" is not Isa
+            return False
         if not self.needs or words[0][0] in "#$":
             return True
         if self.needs == "upper":
@@ -114,7 +117,7 @@ def build_gazetteer(aliases: Mapping[str, str], uses: Uses) -> Gazetteer:
     for alias, entity in aliases.items():
         key, words = spelling_key(alias), alias.split()
         needs = _needs(words) if len(words) == 1 and alias[0] != "#" else ""
-        listed.entries[key] = Entry(entity, needs)
+        listed.entries[key] = Entry(entity, needs, len(re.findall(r"\w+|\S", alias)))
         listed.prefixes.update(key[:length] for length in range(1, len(key)))
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for spelling, count in sorted(uses.names.items()):
@@ -135,7 +138,7 @@ def build_gazetteer(aliases: Mapping[str, str], uses: Uses) -> Gazetteer:
         is_listed = head in listed.entries
         entity = listed.entries[head].entity if is_listed else _shown(forms[head])
         if key not in listed.entries:
-            discovered.entries[key] = Entry(entity, _needs(forms[key]))
+            discovered.entries[key] = Entry(entity, _needs(forms[key]), len(forms[key]))
         for spelling in spellings[key]:
             discovered.prefixes.update(accumulate(map(key_of, spelling.split(WORD_JOINT)[:-1])))
     return Gazetteer(listed, discovered)

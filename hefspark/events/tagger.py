@@ -15,7 +15,7 @@ _WORD = re.compile(
     rf"""(?:[A-Za-z]\.){{2,}}|(?:Mrs?|Ms|Dr|Sen|Rep|Gov|Gen|Lt|Sgt|Pres|Sec|St|Mt|Jr|Inc|vs)\.
     |[A-Z]\.(?=\ [A-Z][a-z])|\$?\d+(?:[.,:/]\d+)+\w*%?|\d+%
     |\w+(?=(?i:n't)\b)|(?i:n't|'(?:s|m|re|ve|ll|d))\b
-    |[\#$]?\w+(?:[-&]\w+|(?<=\b[OD])'\w+)*(?:\+\+?(?!\w))?|{MENTION}|\.{{2,}}|[^\ ]""",
+    |(?:\#|(?<![\w£€])\$)?\w+(?:[-&]\w+|(?<=\b[OD])'\w+)*(?:\+\+?(?!\w))?|{MENTION}|\.{{2,}}|[^\ ]""",
     re.VERBOSE,
 )
 
