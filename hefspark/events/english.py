@@ -30,7 +30,7 @@ _BY_WORD = by_word(
 ) | {"?": "?"}  # fmt: skip
 _LINKING = frozenset("look looks looked looking seem seems seemed sounds sounded".split())
 _NEGATIONS = frozenset(
-    "not n't never no hardly nothing without neither nor dont doesnt didnt cant cannot isnt wasnt "
+    "not n't never no least less hardly nothing without neither nor dont doesnt didnt cant cannot isnt wasnt "
     "arent aint wont".split()
 )
 # States and reports of speech, which tell of no deed.
@@ -38,6 +38,7 @@ _NO_DEEDS = frozenset(
     "be have do need want know think believe deserve mean seem look love hate like say remain "
     "include belong hope wish feel suck thank get go live".split()
 )
+_SUBJECT_PRONOUNS = frozenset({"they", "he", "she", "there"})
 _VERDICT_VERBS = {"rocks": 1, "rules": 1, "rocked": 1, "sucks": -1, "sucked": -1, "suck": -1}
 _VERDICT_VERBS |= {"sux": -1, "stinks": -1, "blows": -1}
 
@@ -55,8 +56,18 @@ _IS = re.compile(
 _I_FEEL = re.compile(
     r"i(?P<phrase>[RnMdhbJx]{0,4}[VZBGKJNI](?:[IfT][NJ]?[If]?|[BZ])?)D?[JPN]{0,2}E"
 )
-_NEAR = 4  # words between a verdict and its entity
-_CLAUSE_ENDS = ".?wq"
+# What may stand between a verdict and its entity. A preposition would turn it on something else.
+_VERDICT_BEFORE = re.compile(r"(?:[,.]|O,?|D?[JR]{0,2}|Nb|[PN]{1,2}&)")
+_VERDICT_AFTER = re.compile(
+    r"(?:[,.]|s?[JC]?[NPC]{0,2}[,.]?)(?:(?:[Oi]|DN?)?R?[bl]+[Rn]*D?[RJ]*|i[Rdn]*|[ZV]O|R*)"
+)
+_LINKS_VERDICT = re.compile(r"(?:congrat\w+|kudos|shame) (?:to|on)|\w+ (?:\w+ ){0,3}by")
+_BY_PRONOUN = re.compile(
+    r"(?P<subject>[OD])(?:R*[bl]+|(?<=D)|N[bl])[Rn]*D?[RJ]*[JN](?![TNw])"
+    r"|i?[Rdn]*[VZB](?P<object>O|DN)(?![wOiDVZbM])"
+)
+_PRONOUNS = frozenset("it its she shes he hes her him they them".split())
+_NEAR = 7
 
 
 def english_statements(words: list[str], mentions: list[Mention], polarity: Polarity) -> Statements:
@@ -118,6 +129,8 @@ class _Post:
             # A verb after the object shows that it was the subject of another clause.
             if has_object and following in "VZbhdMnsJ":
                 continue
+            if found["object"] and self.words[found.end() - 1].lower() in _SUBJECT_PRONOUNS:
+                continue
             if not has_object and (following not in ".,&" or self.kinds[head] not in "VK"):
                 continue
             yield Action(entity, self._text(start, end), self._text(end, found.end()))
@@ -125,7 +138,7 @@ class _Post:
     def opinions(self) -> list[Opinion]:
         """At most one for each entity: a polar one if there is any, by the surest pattern."""
         best: dict[str, Opinion] = {}
-        for opinion in (*self._is(), *self._i_feel(), *self._verdicts()):
+        for opinion in (*self._is(), *self._i_feel(), *self._verdicts(), *self._by_pronoun()):
             if opinion.entity not in best or (opinion.sign and not best[opinion.entity].sign):
                 best[opinion.entity] = opinion
         return list(best.values())
@@ -137,8 +150,9 @@ class _Post:
             if not found or not self._is_subject(at) or self._is_question(at):
                 continue
             sign = self._sign(at + 1, found.end())
-            is_cut_short = self.kinds[found.end()] in "TIfs" and found["phrase"][-1] == "J"
-            if sign or not (is_cut_short or found["phrase"][-1] in "KGC"):
+            # With no polar word and no adjective of its own, it states a fact: "is home to".
+            is_view = re.fullmatch(r"[Rn]*(?:I.*|D?R*J[^C]*)", found["phrase"])
+            if sign or (is_view and self.kinds[found.end()] in ".,&xw"):
                 yield Opinion(entity, self._text(at + 1, found.end()), sign, "is")
 
     def _i_feel(self) -> Iterator[Opinion]:
@@ -147,38 +161,69 @@ class _Post:
             start, end = found.span("phrase")
             said = [word.lower() for word in self.words[start:end]]
             sign = self._sign(start, end)
-            if said[-1] in ("like", "liked", "dig") and not {"feel", "look"} & {*said}:
+            if (
+                said[-1] in ("like", "liked", "dig")
+                and not re.search("[bGl]", found["phrase"])
+                and "feel" not in said
+            ):
                 sign = -1 if _NEGATIONS & {*said} else 1
             elif said[-1] == "stand" and _NEGATIONS & {*said}:
                 sign = -1
-            if sign and self.kinds[found.end()] not in "NPVZbhdM" and not self._is_question(start):
+            if self.words[found.end() - 1][0] == "#" and self.kinds[found.end() - 2] == "N":
+                continue  # a tag after the sentence
+            if sign and self.kinds[found.end()] not in "PVZbhdM" and not self._is_question(start):
                 entity = self.entities[found.end() - 1]
                 yield Opinion(entity, self._text(found.start(), found.end()), sign, "i")
 
     def _verdicts(self) -> Iterator[Opinion]:
         """A plain verdict close by in the same clause: `Windows 7 sucks`, `love the new iPod`."""
         for at, entity in self.entities.items():
-            if self._is_question(at):
+            if "?" in self.kinds[at : at + _NEAR].partition(".")[0]:
                 continue
-            if self.kinds[at + 1] != "." and self.kinds[at + 2] in ".,&x":
+            if self.kinds[at + 1] != "." and self.kinds[at + 2] in ".,&xIRw":
                 if sign := _VERDICT_VERBS.get(self.words[at + 1].lower()):
                     yield Opinion(entity, self.words[at + 1], sign, "near")
-            for place in sorted(self._around(at), key=lambda place: abs(place - at)):
-                if self.kinds[place] not in "PE" and self.polarity.is_plain(self.words[place]):
-                    first = place
-                    while first > max(0, place - 3) and self.kinds[first - 1] in "RndMb":
-                        first -= 1
-                    if sign := self._sign(first, place + 1):
-                        phrase = self._text(min(first, at), max(place, at) + 1)
-                        yield Opinion(entity, phrase, sign, "near")
+            if self.words[at][0] in "#$":  # these trail a post, whatever it says
+                continue
+            near = range(max(0, at - _NEAR), min(len(self.words), at + _NEAR + 1))
+            for place in sorted(near, key=lambda place: abs(place - at)):
+                if self.kinds[place] == "E" or not self.polarity.is_plain(self.words[place]):
+                    continue
+                first = place
+                while first > max(0, place - 3) and self.kinds[first - 1] in "RndMbD":
+                    first -= 1
+                if self._bears_on(place, at) and (sign := self._sign(first, place + 1)):
+                    phrase = self._text(min(first, at), max(place, at) + 1)
+                    yield Opinion(entity, phrase, sign, "near")
                     break
 
-    def _around(self, at: int) -> Iterator[int]:
-        for step in (-1, 1):
-            for place in range(at + step, at + step * (_NEAR + 2), step):
-                if not 0 <= place < len(self.words) or self.kinds[place] in _CLAUSE_ENDS + "E":
-                    break
-                yield place
+    def _by_pronoun(self) -> Iterator[Opinion]:
+        """`Saw Avatar. I loved it`, in a post that names nothing else."""
+        named = {at: e for at, e in self.entities.items() if self.words[at][0] not in "#$"}
+        if len(set(named.values())) != 1 or self.kinds[max(named) + 1 :].count("P"):
+            return
+        at, entity = min(named.items())
+        for found in _BY_PRONOUN.finditer(self.kinds, at + 1):
+            start, end = found.span()
+            pronoun = self.words[found.start("subject" if found["subject"] else "object")].lower()
+            is_plain = any(map(self.polarity.is_plain, self.words[start:end]))
+            if is_plain and pronoun in _PRONOUNS and not self._is_question(start):
+                if sign := self._sign(start, end):
+                    yield Opinion(entity, self._text(start, end), sign, "near")
+
+    def _bears_on(self, verdict: int, at: int) -> bool:
+        kinds = self.kinds
+        if verdict < at:
+            if _LINKS_VERDICT.fullmatch(self._text(verdict, at).lower()):
+                return True
+            is_anothers = kinds[verdict] in "VZ" and kinds[verdict - 1] in "NPE"  # Tom loves Paris
+            return not is_anothers and bool(_VERDICT_BEFORE.fullmatch(kinds, verdict + 1, at))
+        between = kinds[at + 1 : verdict]
+        if not _VERDICT_AFTER.fullmatch(between) or self.kinds[at - 1] == "f":
+            return False
+        if "i" in between or kinds[verdict] in "VZBG":  # Paris, I love you
+            return between[-1:] in ",.iRn" and between != "" and kinds[verdict + 1] in "O."
+        return "b" in between or kinds[verdict + 1] in ".,&x"
 
     def _sign(self, start: int, end: int) -> int:
         """That of the last polar word, which is the head: `a perfect disaster`."""

@@ -5,6 +5,7 @@ E is an entity. Particles say who acts: が marks the subject, and は does when
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from hefspark.events.gazetteer import Mention
 from hefspark.events.morphemes import Word
@@ -13,22 +14,23 @@ from hefspark.events.statements import Action, Opinion, Statements
 
 _NOUNS = r"(?:[DJ]?f?[NSPLECOA][NSPLECHs]*)"
 _PHRASE = rf"(?:{_NOUNS}(?:n{_NOUNS}){{0,2}})"
-_ENDING = r"(?:[vX]|t[vV](?=[vXyt.,?]))*"
+_ENDING = r"(?:[vX]|tv|tV(?=[vXyt.,?]))*"
 _ACTION = re.compile(
     rf"EH?(?P<particle>[gwm]),?(?P<object>(?:,?{_PHRASE}[oc],?|R){{0,3}})"
     rf"(?P<verb>S?V{_ENDING}|S(?=\.))"
 )
 _IS = re.compile(
-    rf"EH?(?P<particle>c?[gwm]|,|),?(?P<phrase>(?:R[cy]?|J(?=[JA])){{0,3}}"
+    rf"EH?(?P<particle>[gwm]|,|),?(?P<phrase>(?:R[cy]?|J(?=[JA])){{0,3}}"
     rf"(?P<head>J|f?A|V(?=[Xvt])|f?[NS]s?(?=[X.])|{_PHRASE}g(?:R*[JA]))s?{_ENDING}(?:wX+)?)"
 )
 _I_FEEL = re.compile(rf"EH?[oc]R*(?P<phrase>S?V{_ENDING})")
 _DESCRIBED = re.compile(r"(?:J|AX)E")
+_KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
 _NEGATIONS = frozenset({"ない", "無い", "ぬ", "ん", "ず"})
 # States and perceptions: what stands before their が does nothing.
 _NO_DEEDS = frozenset(
     "ある 有る いる 居る なる 成る できる 出来る 分かる わかる 見える 聞こえる 思う 感じる 知る 違う 似る 合う "
-    "いう 言う 要る 好む 見る みる 観る 食べる 飲む 行く いく 使う 買う する 浮かぶ 思い浮かぶ 思いつく".split()
+    "いう 言う 要る 好む 見る みる 観る 食べる 飲む 行く いく 使う 買う する 浮かぶ 思い浮かぶ 思いつく 入る 使える 取れる とれる 変わる 混ざる".split()
 )
 _WISHES = frozenset({"たい", "ほしい", "欲しい", "う", "たら", "なら"})
 _NO_VIEWS = frozenset("多い 少ない 近い 遠い ほしい 欲しい 同じ 大好物 久しぶり 詳しい".split())
@@ -66,9 +68,15 @@ class _Post:
     def actions(self) -> Iterator[Action]:
         for at, entity in self.entities.items():
             found = _ACTION.match(self.kinds, at)
-            if not found or self._is_question(found.end()):
+            if not found or self._is_question(found.end()) or self._is_part_of_word(at):
                 continue
             start, end = found.span("verb")
+            end += self.kinds[end] == "t"
+            last = self.words[end - 1]
+            # A bare stem is half of something else: 死にそう, 住みやすい, 作ったり.
+            is_whole = last.kind in "Xt" or last.surface == last.base or self.kinds[end] == ","
+            if not is_whole or last.surface.endswith("っ") or "何" in self._text(at + 1, start):
+                continue
             has_object = "o" in found["object"]
             is_place = self.words[at].base == "L"
             if found["particle"] != "g" and (is_place or not has_object):
@@ -76,8 +84,8 @@ class _Post:
             head = start + found["verb"].startswith("SV")
             is_wish = any({word.base, word.surface} & _WISHES for word in self.words[head:end])
             is_subject_deed = has_object and found["particle"] == "g"
-            if not is_wish and (self.is_deed(head) or is_subject_deed):
-                end += self.kinds[end] == "t"
+            is_liking = not has_object and self.polarity.sign(self.words[head].base) > 0
+            if not (is_wish or is_liking) and (self.is_deed(head) or is_subject_deed):
                 object_text = self._text(*found.span("object")).strip("、,")
                 yield Action(entity, self._text(start, end), object_text)
 
@@ -90,12 +98,14 @@ class _Post:
         return list(best.values())
 
     def _opinions(self, at: int, entity: str) -> Iterator[Opinion]:
+        if self._is_part_of_word(at):
+            return
         found = _IS.match(self.kinds, at)
         if found and not self._is_question(found.end()):
             (start, end), head = found.span("phrase"), found["head"]
             sign, last = self._sign(found.start("head"), end), self.words[found.end("head") - 1]
             # In 東京の古い家, the adjective is about what follows.
-            is_attribute = self.kinds[end] in "NSPLEAs" or self.kinds[end : end + 1] == "V"
+            is_attribute = self.kinds[end] in "NSPLEAVn"
             is_view = head[-1] in "JA" and found["particle"] and last.base not in _NO_VIEWS
             if not is_attribute and (sign or is_view):
                 is_feeling = last.base in ("好き", "大好き", "嫌い", "大嫌い", "苦手")
@@ -119,6 +129,14 @@ class _Post:
             elif word.kind != "E":
                 sign = self.polarity.sign(word.base) or self.polarity.sign(word.surface) or sign
         return sign
+
+    def _is_part_of_word(self, at: int) -> bool:
+        """MeCab cuts an unknown word in katakana into known ones: ナポリ|タン."""
+        beside = self.words[max(0, at - 1) : at + 2]
+        return any(
+            _KATAKANA_PAIR.fullmatch(left.surface[-1] + right.surface[0])
+            for left, right in pairwise(beside)
+        )
 
     def _is_question(self, end: int) -> bool:
         """Whether the sentence ends here in a question: 好きですか, 好きなんですか."""

@@ -33,7 +33,8 @@ _NO_JAPANESE_NAMES = frozenset(
     "スマホ スマ アプリ オススメ ススメ カレー キャンプ カラオケ サブスク スイーツ コラボ フェス プレイ コツ "
     "ミステリー バラエティ バラエティー ファンタジー クオリティ クオリティー イケメン コスパ テレワーク リアル "
     "ツイート リツイート リプ フォロワー ガチャ マジ ヤバイ ホント ハード マン ルー 毎日 沢山 日中 大分 笑笑 "
-    "OK PC TV CM DVD CD SNS BGM RT DM TL".split()
+    "モチベーション モチベ アラート イイネ コラージュ マシーン スムージー アロマ グランピング テキパキ スエット "
+    "CG PV OK PC TV CM DVD CD SNS BGM RT DM TL".split()
 )
 _CLOSED_CLASSES = ("DT", "IN", "CC", "TO", "PRP", "MD", "W", "UH", "EX", "POS", "SYM")
 _NAME_ENDINGS = frozenset(
