@@ -49,7 +49,7 @@ def tagger(work):
 
 
 def entity_spans(post):
-    """Words and gold spans. The set splits off `#` and `@`; handles are no entities here."""
+    """Words and gold spans. The set splits `#` and `@` off their words."""
     words, spans = [], []
     for word, label in zip(post.tokens, post.tags, strict=True):
         if words and words[-1] in ("@", "#"):
@@ -62,13 +62,16 @@ def entity_spans(post):
             spans[-1][1] += 1
         elif label != "O":
             spans.append([len(words) - 1, len(words)])
-    return words, {(start, end) for start, end in spans if words[start][0] != "@"}
+    return words, set(map(tuple, spans))
 
 
-def spotting_scores(posts):
+def spotting_scores(posts, left_out):
     counts = Counter()
     for words, wanted in map(entity_spans, posts.itertuples()):
-        found = set(english_names(words))
+        found, wanted = (
+            {(start, end) for start, end in spans if words[start][0] not in left_out}
+            for spans in (english_names(words), wanted)
+        )
         counts.update(found=len(found), wanted=len(wanted), exact=len(found & wanted))
         counts["touching"] += sum(any(a < d and c < b for c, d in wanted) for a, b in found)
         counts["touched"] += sum(any(a < d and c < b for c, d in found) for a, b in wanted)
@@ -80,8 +83,10 @@ def spotting_scores(posts):
 
 def entities(work):
     posts = gold("en_entities", "test")
-    header = ["Match", "Precision", "Recall", "F1"]
-    print_table(f"Entity spotting, {len(posts):,} posts", header, spotting_scores(posts))
+    scopes = {"All": "", "No handles": "@", "No handles or hashtags": "@#"}
+    rows = [(name, *row) for name, out in scopes.items() for row in spotting_scores(posts, out)]
+    header = ["Entities", "Match", "Precision", "Recall", "F1"]
+    print_table(f"Entity spotting, {len(posts):,} posts", header, rows)
 
 
 def found_opinions(posts):

@@ -67,8 +67,10 @@ class Job:
             counts: dict[str, int] = dict(daily.groupBy("entity").sum("posts").collect())
             if aliases:
                 daily = daily.filter(F.col("entity").isin(*set(aliases.values())))
-            history = self._history(daily, posts).filter(F.col("voices") >= settings.min_posts)
+            history = self._history(daily, posts).filter(F.col("different") >= settings.min_posts)
             if news is not None:
+                # One outlet may be all the news, so its items are not limited as an author's are.
+                news = news.withColumn("author", F.lit(None).cast("string"))
                 in_news = grouping.volumes(self._mentions(news, gazetteer, "news-mentions"))
                 news = self._history(in_news, news)
             kept = self._stored(grouping.with_news(history, news), "snapshots")

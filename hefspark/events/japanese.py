@@ -10,7 +10,8 @@ from itertools import pairwise
 from hefspark.events.gazetteer import Mention
 from hefspark.events.morphemes import Word
 from hefspark.events.polarity import Polarity
-from hefspark.events.statements import Action, Opinion, Statements
+from hefspark.events.statements import Action, Opinion, Statements, surest
+from hefspark.events.word_lists import word_set
 
 _NOUNS = r"(?:[DJ]?f?[NSPLECOA][NSPLECHs]*)"
 _PHRASE = rf"(?:{_NOUNS}(?:n{_NOUNS}){{0,2}})"
@@ -28,12 +29,13 @@ _DESCRIBED = re.compile(r"(?:J|AX)E")
 _KATAKANA_PAIR = re.compile("[ァ-ヺー]{2}")
 _NEGATIONS = frozenset({"ない", "無い", "ぬ", "ん", "ず"})
 # States and perceptions: what stands before their が does nothing.
-_NO_DEEDS = frozenset(
-    "ある 有る いる 居る なる 成る できる 出来る 分かる わかる 見える 聞こえる 思う 感じる 知る 違う 似る 合う "
-    "いう 言う 要る 好む 見る みる 観る 食べる 飲む 行く いく 使う 買う する 浮かぶ 思い浮かぶ 思いつく 入る 使える 取れる とれる 変わる 混ざる".split()
+_NO_DEEDS = word_set(
+    "ある 有る いる 居る なる 成る できる 出来る 分かる わかる 見える 聞こえる 思う 感じる "
+    "知る 違う 似る 合う いう 言う 要る 好む 見る みる 観る 食べる 飲む 行く いく 使う "
+    "買う する 浮かぶ 思い浮かぶ 思いつく 入る 使える 取れる とれる 変わる 混ざる"
 )
-_WISHES = frozenset({"たい", "ほしい", "欲しい", "う", "たら", "なら"})
-_NO_VIEWS = frozenset("多い 少ない 近い 遠い ほしい 欲しい 同じ 大好物 久しぶり 詳しい".split())
+_WISHES = frozenset({"たい", "ほしい", "欲しい", "う", "たら", "なら", "そう"})
+_NO_VIEWS = word_set("多い 少ない 近い 遠い ほしい 欲しい 同じ 大好物 久しぶり 詳しい")
 
 
 def japanese_statements(
@@ -90,12 +92,7 @@ class _Post:
                 yield Action(entity, self._text(start, end), object_text)
 
     def opinions(self) -> list[Opinion]:
-        best: dict[str, Opinion] = {}
-        for at, entity in self.entities.items():
-            for opinion in self._opinions(at, entity):
-                if entity not in best or (opinion.sign and not best[entity].sign):
-                    best[entity] = opinion
-        return list(best.values())
+        return surest(one for pair in self.entities.items() for one in self._opinions(*pair))
 
     def _opinions(self, at: int, entity: str) -> Iterator[Opinion]:
         if self._is_part_of_word(at):
@@ -111,9 +108,9 @@ class _Post:
                 is_feeling = last.base in ("好き", "大好き", "嫌い", "大嫌い", "苦手")
                 yield Opinion(entity, self._text(start, end), sign, "i" if is_feeling else "is")
         found = _I_FEEL.match(self.kinds, at)
-        if found and not self._is_question(found.end()):
-            if sign := self._sign(*found.span("phrase")):
-                yield Opinion(entity, self._text(at, found.end()), sign, "i")
+        sign = self._sign(*found.span("phrase")) if found else 0
+        if found and sign and not self._is_question(found.end()):
+            yield Opinion(entity, self._text(at, found.end()), sign, "i")
         for start in (at - 1, at - 2):
             found = _DESCRIBED.fullmatch(self.kinds, start, at + 1) if start >= 0 else None
             is_whole = self.kinds[at + 1] not in "NSPLEsn"

@@ -4,18 +4,19 @@ import functools
 import re
 from typing import NamedTuple
 
+from hefspark.events.word_lists import word_set
 from hefspark.text.cleaning import MENTION
 from hefspark.text.japanese import Morpheme, open_mecab
 
 # Handles and hashtags stay whole, and MeCab's time blows up on long runs of kana.
 _PIECE = re.compile(rf"({MENTION}|#\w+|\n)|([^\n#@]{{1,250}}|.)")
 _UNKNOWN_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー・]{2,}|(?=.*[A-Z])[A-Za-z][A-Za-z0-9]+")
-_HONORIFICS = frozenset(
-    "さん 氏 くん 君 ちゃん 様 さま 選手 監督 首相 総理 大統領 知事 社長 大臣 先生 たち".split()
+_HONORIFICS = word_set(
+    "さん 氏 くん 君 ちゃん 様 さま 選手 監督 首相 総理 大統領 知事 社長 大臣 先生 たち"
 )
 _PARTICLES = {"が": "g", "は": "w", "って": "w", "も": "m", "を": "o", "の": "n", "て": "t"}
 _PARTICLES |= {"か": "?", "かな": "?", "かしら": "?", "っけ": "?", "じゃ": "X"}
-_CASES = frozenset("に で へ と から まで より について として に対して にて".split())
+_CASES = word_set("に で へ と から まで より について として に対して にて")
 _CLASSES = {"副詞": "R", "連体詞": "D", "形状詞": "A", "接頭詞": "f", "接頭辞": "f", "代名詞": "O"}
 
 
@@ -59,7 +60,7 @@ def _kind(morpheme: Morpheme) -> str:
             return "t" if surface in ("て", "で") else "y"
         is_final = "終助詞" in details and surface == "の"
         return "y" if is_final else _PARTICLES.get(surface, "c" if surface in _CASES else "y")
-    if part == "助動詞":
+    if part == "助動詞" or (surface == "そう" and "助動詞語幹" in details):
         return "X"
     if part == "動詞":
         return "v" if {"非自立", "接尾"} & {*details} else "V"

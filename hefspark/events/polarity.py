@@ -17,6 +17,17 @@ from hefspark.text.language import SUPPORTED
 
 POLARITIES = {1: "positive", 0: "neutral", -1: "negative"}
 _LEAST_MISSPELLED_LENGTH = 6
+# These have none of the polarity of their lemmas.
+_NOT_INFLECTIONS = (
+    "fucking",
+    "fuckin",
+    "rocked",
+    "rocking",
+    "cooling",
+    "winning",
+    "lying",
+    "fined",
+)
 
 
 class Polarity:
@@ -30,7 +41,7 @@ class Polarity:
             for name, words in tomllib.loads(file.read_text("utf-8")).items():
                 self._signs |= dict.fromkeys(words.split(), 1 if "positive" in name else -1)
                 self._plain.update(words.split() if "plain" in name else ())
-        self._signs |= own or {}
+        self._signs |= dict.fromkeys(_NOT_INFLECTIONS, 0) | dict(own or {})
         self._spellings = sorted(word for word in self._signs if word.isascii())
         self.entry = functools.lru_cache(1 << 17)(self._entry)
 

@@ -1,6 +1,7 @@
 """Posts grouped by entity and day, in Spark expressions: volumes, their past, and a capped sample.
 
 A *voice* is one wording by one author. All retweets of a post are one voice, as are repeats.
+An author counts for a few voices at most, so that one account cannot make an entity buzz.
 """
 
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from hefspark.text.language import SUPPORTED
 
 KEY = ["entity", "period"]
 _MAX_TERMS = 100
+_VOICES_AN_AUTHOR = 3
 _SHORTEST_PAST = 7
 
 
@@ -39,16 +41,25 @@ def dated_posts(posts: DataFrame, time_zone: str, more: Sequence[Column] = ()) -
 def mentions_of(posts: DataFrame) -> DataFrame:
     """A row for each post and entity, from `with_entities`, with the post's `voice`."""
     speaker = F.when(~F.col("is_retweet"), F.col("author"))
-    voice = F.xxhash64("wording", speaker).alias("voice")
-    return posts.select("*", F.explode("entities").alias("entity"), voice).drop("entities")
+    return posts.select(
+        "*",
+        F.explode("entities").alias("entity"),
+        speaker.alias("speaker"),
+        F.xxhash64("wording", speaker).alias("voice"),
+    ).drop("entities")
 
 
 def volumes(mentions: DataFrame) -> DataFrame:
-    """Each entity and day's `posts`, `voices` and `retweets`."""
-    return mentions.groupBy(*KEY).agg(
+    """Each entity and day's `posts`, `retweets`, `different` posts, and the `voices` that count."""
+    by_speaker = mentions.groupBy(*KEY, "speaker").agg(
         F.count("*").alias("posts"),
-        F.count_distinct("voice").alias("voices"),
         F.count_if("is_retweet").alias("retweets"),
+        F.count_distinct("voice").alias("different"),
+    )
+    limit = F.when(F.col("speaker").isNotNull(), _VOICES_AN_AUTHOR)
+    return by_speaker.groupBy(*KEY).agg(
+        *(F.sum(name).alias(name) for name in ("posts", "retweets", "different")),
+        F.sum(F.least("different", limit)).alias("voices"),
     )
 
 
@@ -92,7 +103,7 @@ def with_history(daily: DataFrame, totals: DataFrame, history_days: int) -> Data
 
 
 def with_news(snapshots: DataFrame, news: DataFrame | None) -> DataFrame:
-    """`news` is `with_history` of the news. An entity that it does not name that day has no buzz."""
+    """`news` is `with_history` of the news. An entity that is not in it that day has no buzz."""
     if news is None:
         return snapshots.withColumn("news_buzz", F.lit(None).cast("double"))
     buzz = F.log((F.col("voices") + 1) / (F.col("usual") + 1)).alias("news_buzz")
@@ -102,16 +113,20 @@ def with_news(snapshots: DataFrame, news: DataFrame | None) -> DataFrame:
 def sampled_posts(
     mentions: DataFrame, snapshots: DataFrame, settings: EventSettings, seed: int
 ) -> DataFrame:
-    """At most `max_posts` voices of each snapshot, each as one post, with its `copies`."""
+    """At most `max_posts` voices of each snapshot, each as one post, numbered by `draw`."""
     carried = ["is_retweet", "id", "text", "lang", "terms", "hour", "author", "is_reply"]
+    # The order is the same for every entity, so overlapping snapshots draw the same posts.
+    lot = (F.xxhash64("voice", F.lit(seed)), F.col("voice"))
+    speaker = F.coalesce(F.col("speaker"), F.col("voice").cast("string"))
+    of_speaker = Window.partitionBy(*KEY, speaker).orderBy(*lot, "is_retweet", "id")
+    is_repeat = F.lag("voice").over(of_speaker).eqNullSafe(F.col("voice"))
     voices = (
         mentions.join(snapshots.select(*KEY), KEY, "left_semi")
-        .groupBy(*KEY, "voice")
-        .agg(F.min(F.struct(*carried)).alias("post"), F.count("*").alias("copies"))
+        .withColumn("is_repeat", is_repeat)
+        .filter(~F.col("is_repeat"))
+        .withColumn("turn", F.row_number().over(of_speaker))
     )
-    # The order is the same for every entity, so overlapping snapshots draw the same posts.
-    order = Window.partitionBy(*KEY).orderBy(F.xxhash64("voice", F.lit(seed)), "voice")
+    # An author's further posts come last, where they cannot crowd out other people's.
+    order = Window.partitionBy(*KEY).orderBy(F.col("turn") > _VOICES_AN_AUTHOR, *lot)
     drawn = voices.withColumn("draw", F.row_number().over(order))
-    return drawn.filter(F.col("draw") <= settings.max_posts).select(
-        *KEY, "draw", "voice", "copies", "post.*"
-    )
+    return drawn.filter(F.col("draw") <= settings.max_posts).select(*KEY, "draw", "voice", *carried)

@@ -7,38 +7,40 @@ from collections.abc import Iterator
 
 from hefspark.events.morphemes import Word
 from hefspark.events.tagger import SENTENCE_ENDS, is_common, is_headline, lexicon
+from hefspark.events.word_lists import word_set
 
 Span = tuple[int, int]
 
 MAX_NAME_WORDS = 7
-TITLES = frozenset(
-    "president pres vice vp senator sen rep representative congressman congresswoman gov governor "
-    "mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer chairman "
-    "chairwoman president-elect former ceo pm minister prime".split()
+TITLES = word_set(
+    "president pres vice vp senator sen rep representative congressman congresswoman gov "
+    "governor mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer "
+    "chairman chairwoman president-elect former ceo pm minister prime"
 )
-_NO_NAMES = frozenset(
+_NO_NAMES = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may "
     "june july august september october november december jan feb mar apr jun jul aug sep sept "
-    "oct nov dec mon tue tues wed thu thurs fri am pm et est edt ct cst cdt pt pst pdt gmt utc rt "
-    "mt icymi fyi lol lmao omg tbh btw idk dm happy breaking via xd asap rsvp rip km vs ok "
-    "oped updated click".split()
+    "oct nov dec mon tue tues wed thu thurs fri am pm et est edt ct cst cdt pt pst pdt gmt utc "
+    "rt mt icymi fyi lol lmao omg tbh btw idk dm happy breaking via xd asap rsvp rip km vs ok "
+    "oped updated click"
 )
-_PARTS = frozenset(
+_PARTS = word_set(
     "act amendment committee subcommittee caucus county city state valley chair director chief "
-    "department office center district day week month university school admin hr".split()
+    "department office center district day week month university school admin hr"
 )
 _COMPANY_FORMS = frozenset({"inc", "corp", "co", "ltd", "plc", "llc"})
 # MeCab's dictionaries lack these everyday words, or take them for places.
-_NO_JAPANESE_NAMES = frozenset(
-    "スマホ スマ アプリ オススメ ススメ カレー キャンプ カラオケ サブスク スイーツ コラボ フェス プレイ コツ "
-    "ミステリー バラエティ バラエティー ファンタジー クオリティ クオリティー イケメン コスパ テレワーク リアル "
-    "ツイート リツイート リプ フォロワー ガチャ マジ ヤバイ ホント ハード マン ルー 毎日 沢山 日中 大分 笑笑 "
-    "モチベーション モチベ アラート イイネ コラージュ マシーン スムージー アロマ グランピング テキパキ スエット "
-    "CG PV OK PC TV CM DVD CD SNS BGM RT DM TL".split()
+_NO_JAPANESE_NAMES = word_set(
+    "スマホ スマ アプリ オススメ ススメ カレー キャンプ カラオケ サブスク スイーツ コラボ "
+    "フェス プレイ コツ ミステリー バラエティ バラエティー ファンタジー クオリティ クオリティー "
+    "イケメン コスパ テレワーク リアル ツイート リツイート リプ フォロワー ガチャ マジ ヤバイ "
+    "ホント ハード マン ルー 毎日 沢山 日中 大分 笑笑 モチベーション モチベ アラート イイネ "
+    "コラージュ マシーン スムージー アロマ グランピング テキパキ スエット CG PV OK PC "
+    "TV CM DVD CD SNS BGM RT DM TL"
 )
 _CLOSED_CLASSES = ("DT", "IN", "CC", "TO", "PRP", "MD", "W", "UH", "EX", "POS", "SYM")
-_NAME_ENDINGS = frozenset(
-    "県 市 区 町 村 都 府 駅 島 山 川 湖 省 庁 党 城 寺 港 線 大学 空港 公園 神社".split()
+_NAME_ENDINGS = word_set(
+    "県 市 区 町 村 都 府 駅 島 山 川 湖 省 庁 党 城 寺 港 線 大学 空港 公園 神社"
 )
 _KANA_VARIANTS = {"ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ", "ヴ": "ブ", "ヶ": "ケ"}
 _LEFT_OUT = re.compile(r"[^\w+\u3099\u309a]|_|^\+")

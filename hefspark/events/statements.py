@@ -1,5 +1,6 @@
 """What is read out of one post."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -23,3 +24,12 @@ class Statements(NamedTuple):
     opinions: list[Opinion]
     has_action_verb: bool
     has_past_verb: bool
+
+
+def surest(opinions: Iterable[Opinion]) -> list[Opinion]:
+    """One for each entity: the first polar one, else the first."""
+    best: dict[str, Opinion] = {}
+    for opinion in opinions:
+        if opinion.entity not in best or (opinion.sign and not best[opinion.entity].sign):
+            best[opinion.entity] = opinion
+    return list(best.values())

@@ -8,6 +8,7 @@ from pathlib import Path
 import simplemma
 
 from hefspark.errors import SetupError
+from hefspark.events.word_lists import by_word, word_set
 from hefspark.text.cleaning import MENTION
 from hefspark.text.english import is_english_word
 
@@ -15,14 +16,10 @@ _WORD = re.compile(
     rf"""(?:[A-Za-z]\.){{2,}}|(?:Mrs?|Ms|Dr|Sen|Rep|Gov|Gen|Lt|Sgt|Pres|Sec|St|Mt|Jr|Inc|vs)\.
     |[A-Z]\.(?=\ [A-Z][a-z])|\$?\d+(?:[.,:/]\d+)+\w*%?|\d+%
     |\w+(?=(?i:n't)\b)|(?i:n't|'(?:s|m|re|ve|ll|d))\b
-    |(?:\#|(?<![\w£€])\$)?\w+(?:[-&]\w+|(?<=\b[OD])'\w+)*(?:\+\+?(?!\w))?|{MENTION}|\.{{2,}}|[^\ ]""",
+    |(?:\#|(?<![\w£€])\$)?\w+(?:[-&]\w+|(?<=\b[OD])'\w+)*(?:\+\+?(?!\w))?
+    |{MENTION}|\.{{2,}}|[^\ ]""",
     re.VERBOSE,
 )
-
-
-def by_word(**words: str) -> dict[str, str]:
-    """From `kind="some words"` to the kind of each word."""
-    return {word: tag for tag, listed in words.items() for word in listed.split()}
 
 
 # Where posts differ from the newspapers that the lexicon was counted on.
@@ -37,16 +34,17 @@ _CORRECTIONS = by_word(
     RB="n't not so soo sooo too kinda sorta pretty super tho ever please pls",
     UH="lol lmao omg haha hahaha wow oh ugh yay hey hi yeah yes ok okay smh wtf aww",
     SYM="rt",
-    JJ="amazing awesome interesting exciting boring annoying disgusting stunning fucking",
+    JJ="utter dope lame amazing awesome interesting exciting boring annoying disgusting "
+    "stunning fucking",
 ) | by_word(VBZ="isnt aint", TO="na ta")
 _SUFFIXES = by_word(
     VBG="ing", VBN="ed", RB="ly", JJ="ous ful less able ible ive ish ic al", NN="ss us", NNS="s"
 )
-_SUBJECTS = frozenset("i we you u they".split())
+_SUBJECTS = word_set("i we you u they")
 _ALL_SUBJECTS = _SUBJECTS | {"he", "she", "it", "who"}
-_BE = frozenset("be is are am was were been being 's 're 'm im isnt wasnt get got gets".split())
-_HAVE = frozenset("has have had having 've ive".split())
-_DO = frozenset("do does did".split())
+_BE = word_set("be is are am was were been being 's 're 'm im isnt wasnt get got gets")
+_HAVE = word_set("has have had having 've ive")
+_DO = word_set("do does did")
 _OPENS_OBJECT = frozenset({"DT", "PRP$", "PRP", "NNP", "CD", "JJ", "RP", "JJR"})
 _BEFORE_NOUN = frozenset({"DT", "PRP$", "JJ", "POS", "JJS"})
 SENTENCE_ENDS = frozenset([*'.!?:"\n“”|(-–—…•', "...", "..", "RT"])

@@ -24,7 +24,8 @@ def prose_of(texts: pa.Array) -> pa.Array:
     """Cleaned text that keeps its handles, which stand for nouns. A link ends a sentence."""
     unlinked = pc.replace_substring_regex(texts, LINK, "\n")
     cleaned = clean(pc.replace_substring_regex(unlinked, "[@＠]", _HIDDEN_AT))
-    return pc.replace_substring(cleaned, _HIDDEN_AT, "@")
+    hearted = pc.replace_substring_regex(cleaned, r"< ?3+\b", "♥")
+    return pc.replace_substring(hearted, _HIDDEN_AT, "@")
 
 
 class Splitter:
