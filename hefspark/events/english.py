@@ -15,7 +15,7 @@ from hefspark.events.word_lists import word_set
 
 # States and reports of speech, which tell of no deed.
 _NO_DEEDS = word_set(
-    "be have do need want know think believe deserve mean seem look love hate like say remain "
+    "be have do need want know think believe deserve mean means remind seem look love hate like say remain "
     "include belong hope wish feel suck thank get go live"
 )
 _SUBJECT_PRONOUNS = frozenset({"they", "he", "she", "there"})
@@ -52,5 +52,9 @@ def _actions(post: EnglishPost) -> Iterator[Action]:
             is_whole = post.kinds[last] not in "VZbhdMnsJ" and not is_subject
         else:
             is_whole = post.kinds[last] in ".,&" and post.kinds[head] in "VK"
-        if is_whole and _is_deed(post.words[head]):
+        # "a joyful Christmas filled with love"
+        describes = (
+            end == start + 1 and post.kinds[at - 1] in "JD" and post.words[end:last][:1] == ["with"]
+        )
+        if is_whole and not describes and _is_deed(post.words[head]):
             yield Action(entity, post.text(start, end), post.text(end, last))

@@ -117,7 +117,8 @@ def _leaves_no_doubt(post: EnglishPost, place: int, at: int) -> bool:
     """The few places where any polar word is a verdict."""
     if place > at:
         return bool(_OWN_THING_IS.fullmatch(post.kinds, at, place + 1))
-    return post.kinds[place:at] == "J" and post.kinds[at + 1] not in "NPs"
+    is_greeting = post.words[place].lower() in ("happy", "blessed", "safe", "healthy", "good")
+    return post.kinds[place:at] == "J" and not is_greeting and post.kinds[at + 1] not in "NPs"
 
 
 def _bears_on(post: EnglishPost, verdict: int, at: int) -> bool:

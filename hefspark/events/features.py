@@ -110,8 +110,9 @@ def content_of(posts: Sequence[Mapping[str, Any]], own_terms: set[str], rarity: 
     }
     scores = Counter({term: count * idf[term] for term, count in used.items() if count > 1})
     top = scores.most_common(_KEY_TERMS)
-    length = math.sqrt(sum(score**2 for _, score in top)) or 1
-    key_terms = {term: score / length for term, score in top}
+    # Roots, or the entity's own name would outweigh what is said of it.
+    total = sum(score for _, score in top) or 1
+    key_terms = {term: math.sqrt(score / total) for term, score in top}
     return Content({name: float(v) for name, v in features.items()}, key_terms, centrality)
 
 

@@ -41,7 +41,9 @@ class Mention(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """`needs` is what tells the name from ordinary words: "tag", "upper", "capital" or nothing."""
+    """`needs` is what tells the name from ordinary words: "tag", "upper", a capital on the "first"
+    or "last" word, or nothing.
+    """
 
     entity: str
     needs: str
@@ -54,7 +56,8 @@ class Entry(NamedTuple):
             return True
         if self.needs == "upper":
             return words[-1].isupper()
-        return self.needs == "capital" and not words[-1].islower()
+        marked = words[0 if self.needs == "first" else -1]
+        return self.needs != "tag" and not marked.islower()
 
 
 @dataclass
@@ -168,10 +171,12 @@ def _shown(words: list[str]) -> str:
 def _needs(words: list[str]) -> str:
     if words[0][0] == "#":
         return "tag" if words[0].isascii() else ""
+    if "of" in words:  # "the people of Ukraine" names Ukraine
+        return "first"
     is_initials = words[0].isupper() and len(words) == 1 and len(key_of(words[0])) <= 2
     if words[0].islower() or not (is_initials or is_common(key_of(words[-1]))):
         return ""
-    return "upper" if words[-1].isupper() else "capital"
+    return "upper" if words[-1].isupper() else "last"
 
 
 def _misspellings(

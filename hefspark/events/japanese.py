@@ -21,8 +21,8 @@ _ACTION = re.compile(
     rf"(?P<verb>S?V{_ENDING}|S(?=\.))"
 )
 _IS = re.compile(
-    rf"EH?(?P<particle>[gwm]|,|),?(?P<phrase>(?:R[cy]?|J(?=[JA])){{0,3}}"
-    rf"(?P<head>J|f?A|V(?=[Xvt])|f?[NS]s?(?=[X.])|{_PHRASE}g(?:R*[JA]))s?{_ENDING}(?:wX+)?)"
+    rf"EH?(?P<particle>[gwm]|,|),?(?P<phrase>(?:R[cy]?|(?:J|[NS]c|AX)(?=[JA])){{0,3}}"
+    rf"(?P<head>J|f?A|V(?=[Xvt])|f?[NS]s?(?=[X.])|{_PHRASE}g(?:R*[JA]))s?{_ENDING}(?:[ct]?w?V?X+)?)"
 )
 _I_FEEL = re.compile(rf"EH?[oc]R*(?P<phrase>S?V{_ENDING})")
 _DESCRIBED = re.compile(r"(?:J|AX)E")

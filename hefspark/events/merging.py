@@ -14,17 +14,22 @@ Snapshot = dict[str, Any]
 """A row of `describing.DESCRIBED`, with its `probability` and `strength`."""
 
 _SAME_DAY_COSINE = 0.5
-_OTHER_DAY_COSINE = 0.6
+_SAME_CAST_COSINE = 0.35  # on the same day, with a main entity in common
+_OTHER_DAY_COSINE = 0.55
 _SHARED_POSTS = 0.5
 _LONGEST_GAP = 2  # days
-_MAX_MAIN = 8
+_ABOUT_A_YEAR = range(351, 380)  # days; some feasts move
+_LEAST_SHARE_LEFT = 0.1
+_NEARLY_AS_STRONG = 0.7
+_LEAST_MAIN_WEIGHT = 0.05  # of the heaviest
+_MAX_MAIN = 6
 _MAX_STATEMENTS = 20
 _EXAMPLES = 3
 
 
 @dataclass
 class Event:
-    """`members[0]` is the strongest snapshot. It names the event, and others are set against it."""
+    """`members[0]` is the strongest snapshot. Others are set against its `terms`."""
 
     members: list[Snapshot]
     terms: dict[str, float]
@@ -36,11 +41,13 @@ class Event:
         if snapshot["period"] not in self.drawn:
             return cosine / _OTHER_DAY_COSINE
         shared = len(self.drawn[snapshot["period"]].intersection(snapshot["drawn"]))
-        return max(cosine / _SAME_DAY_COSINE, shared / len(snapshot["drawn"]) / _SHARED_POSTS)
+        same_cast = set(snapshot["main_entities"]).intersection(self.members[0]["main_entities"])
+        least = _SAME_CAST_COSINE if same_cast else _SAME_DAY_COSINE
+        return max(cosine / least, shared / len(snapshot["drawn"]) / _SHARED_POSTS)
 
 
 def merge(snapshots: Iterable[Snapshot]) -> list[list[Snapshot]]:
-    """The snapshots of each event, strongest first within and among events."""
+    """The snapshots of each event, the strongest first."""
     events: list[Event] = []
     # Only events that share a term or a post can fit, and a busy day has thousands.
     index: dict[tuple[date, str | int], set[int]] = defaultdict(set)
@@ -62,14 +69,42 @@ def merge(snapshots: Iterable[Snapshot]) -> list[list[Snapshot]]:
     return [event.members for event in events]
 
 
+def ranked(events: Sequence[list[Snapshot]]) -> list[tuple[float, list[Snapshot]]]:
+    """Each event with its strength, the strongest first.
+
+    That is the sum of each day's strongest snapshot, less what the entity had a year before:
+    a feast or an anniversary is no news.
+    """
+    totals = []
+    by_entity: dict[str, list[tuple[date, float]]] = defaultdict(list)
+    for members in events:
+        totals.append(sum({s["period"]: s["strength"] for s in reversed(members)}.values()))
+        by_entity[members[0]["entity"]].append((members[0]["period"], totals[-1]))
+
+    def strength(leader: Snapshot, total: float) -> float:
+        earlier = by_entity[leader["entity"]]
+        then = (s for day, s in earlier if (leader["period"] - day).days in _ABOUT_A_YEAR)
+        return max(total - max(then, default=0), _LEAST_SHARE_LEFT * total)
+
+    pairs = [(strength(m[0], total), m) for m, total in zip(events, totals, strict=True)]
+    return sorted(pairs, key=lambda pair: -pair[0])
+
+
 def description(members: Sequence[Snapshot]) -> dict[str, Any]:
     """Who, did what, and what the audience thought. A post in two snapshots counts once."""
-    leader = members[0]
+    first = members[0]
+    rivals = (
+        s
+        for s in members
+        if s["period"] == first["period"] and s["strength"] >= _NEARLY_AS_STRONG * first["strength"]
+    )
+    leader = max(rivals, key=lambda s: (s["entity"][0] != "#", s["voices"]))
     weights: Counter[str] = Counter()
     for member in members:
         for rank, entity in enumerate(member["main_entities"], 1):
             weights[entity] += member["voices"] / rank
-    others = [entity for entity, _ in weights.most_common() if entity != leader["entity"]]
+    least = _LEAST_MAIN_WEIGHT * max(weights.values())
+    others = [e for e, weight in weights.most_common() if e != leader["entity"] and weight >= least]
     main = [leader["entity"], *others][:_MAX_MAIN]
     actions, opinions = (_distinct(members, kind, main) for kind in ("actions", "opinions"))
     signs = Counter(opinion["sign"] for opinion in opinions)
@@ -77,7 +112,7 @@ def description(members: Sequence[Snapshot]) -> dict[str, Any]:
         opinion["polarity"] = POLARITIES[opinion["sign"]]
     terms = {term["term"]: term["weight"] for term in leader["key_terms"]}
     return {
-        **{name: leader[name] for name in ("entity", "period", "probability", "strength")},
+        **{name: leader[name] for name in ("entity", "period", "probability")},
         "first_day": min(member["period"] for member in members),
         "last_day": max(member["period"] for member in members),
         "main_entities": main,

@@ -13,7 +13,7 @@ Span = tuple[int, int]
 
 MAX_NAME_WORDS = 7
 TITLES = word_set(
-    "president pres vice vp senator sen rep representative congressman congresswoman gov "
+    "general rev president pres vice vp senator sen rep representative congressman congresswoman gov "
     "governor mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer "
     "chairman chairwoman president-elect former ceo pm minister prime"
 )
@@ -21,7 +21,7 @@ _NO_NAMES = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may "
     "june july august september october november december jan feb mar apr jun jul aug sep sept "
     "oct nov dec mon tue tues wed thu thurs fri am pm et est edt ct cst cdt pt pst pdt gmt utc "
-    "rt mt icymi fyi lol lmao omg tbh btw idk dm happy breaking via xd asap rsvp rip km vs ok "
+    "rt mt icymi fyi lol lmao omg tbh btw idk dm happy merry jr sr breaking via xd asap rsvp rip km vs ok "
     "oped updated click"
 )
 _PARTS = word_set(

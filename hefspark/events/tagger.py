@@ -139,6 +139,8 @@ def _in_context(word: str, own: str, word_before: str, before: str, after: str) 
     wants_verb = word_before in _SUBJECTS or before == "MD" or word_before in _DO
     if own == "POS":
         return "VBZ" if before in ("PRP", "EX", "WP", "DT") or word_before == "that" else own
+    if own == "JJ" and word_before in ("the", "a", "an") and after in (".", "IN"):
+        return "NN"
     if own in ("IN", "JJ"):
         return "VBP" if word in ("like", "own", "open", "live") and wants_verb else own
     if own == "NN":

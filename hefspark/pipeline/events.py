@@ -17,7 +17,7 @@ from hefspark.events import detector as trees
 from hefspark.events import side_files
 from hefspark.events.features import FEATURES
 from hefspark.events.finding import Job, Snapshots, require_both_labels
-from hefspark.events.merging import description, merge
+from hefspark.events.merging import description, merge, ranked
 from hefspark.events.snapshots import KEY, dated_posts
 from hefspark.events.stored import EVENT_SCHEMA, EVENTS, LABELLED, SNAPSHOTS
 from hefspark.explore.scores import ScoreKey
@@ -106,11 +106,18 @@ class _Run:
             likely = scored.filter(F.col("probability") >= settings.events.threshold)
             strongest = likely.drop(*FEATURES).orderBy(F.desc("strength"), *KEY)
             rows = strongest.limit(settings.events.max_snapshots).collect()
-            merged = merge(row.asDict(recursive=True) for row in rows)
-            numbers = {(s["entity"], s["period"]): n for n, m in enumerate(merged, 1) for s in m}
+            merged = ranked(merge(row.asDict(recursive=True) for row in rows))
+            numbers = {
+                (snapshot["entity"], snapshot["period"]): number
+                for number, (_, members) in enumerate(merged, 1)
+                for snapshot in members
+            }
             membership = job.keyed(scored, numbers, "event")
             totals = self._totals(found.mentions.join(membership, KEY))
-            events = [description(m) | totals[n] for n, m in enumerate(merged, 1)]
+            events = [
+                {**description(members), **totals[number], "strength": strength}
+                for number, (strength, members) in enumerate(merged, 1)
+            ]
             self._write_tables(events, scored.join(membership, KEY, "left"), staging)
             counts |= {"snapshots": scored.count(), "events": len(events)}
             counts |= {"event_snapshots": len(rows), "left_out": likely.count() - len(rows)}

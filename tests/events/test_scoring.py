@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 from hefspark.events.aboutness import Rarity, by_aboutness, by_tfidf
 from hefspark.events.detector import FEATURE_SETS, Detector, measures, shipped_snapshots
 from hefspark.events.features import FEATURES, content_of
-from hefspark.events.merging import merge
+from hefspark.events.merging import merge, ranked
 from hefspark.events.reading import Reading
 from hefspark.events.statements import Action, Statements
 
@@ -83,6 +83,15 @@ def test_snapshots_merge_by_shared_posts_or_by_terms_on_nearby_days():
         snapshot("Orbix", 25, 3, "abcd", range(60, 70)),
     ]
     assert [[s["strength"] for s in event] for event in merge(snapshots)] == [[9, 5, 4], [6], [3]]
+
+
+def test_days_add_up_and_a_yearly_feast_is_discounted():
+    feast = snapshot("Feast", 1, 100, "ab", [1])
+    again = {**feast, "period": date(2025, 5, 3), "strength": 130}
+    flood = [
+        snapshot("Flood", day, strength, "cd", [2]) for day, strength in ((7, 80), (8, 40), (7, 30))
+    ]
+    assert [strength for strength, _ in ranked([[again], [feast], flood])] == [120, 100, 30]
 
 
 @given(st.lists(st.tuples(st.integers(1, 6), st.sets(st.sampled_from("abcde")), st.integers(0, 9))))
