@@ -15,8 +15,8 @@ from hefspark.events.word_lists import word_set
 
 # States and reports of speech, which tell of no deed.
 _NO_DEEDS = word_set(
-    "be have do need want know think believe deserve mean means remind seem look love hate like say remain "
-    "include belong hope wish feel suck thank get go live"
+    "be have do need want know think believe deserve mean means remind seem look love hate like "
+    "say remain include belong hope wish feel suck thank get go live"
 )
 _SUBJECT_PRONOUNS = frozenset({"they", "he", "she", "there"})
 _ACTION = re.compile(

@@ -25,8 +25,8 @@ _IS = re.compile(
 _DESCRIPTION = re.compile(r"[Rn]*(?:I.*|D?R*J[^C]*)")
 _I_FEEL = re.compile(
     r"(?:i|(?<![^.,])(?P<unsaid>))"  # posts drop the pronoun: "so proud of Biden"
-    r"(?P<phrase>(?(unsaid)R*(?:[ZG]|[JK][If])"
-    r"|[RnMdhbJx]{0,4}[VZBGKJNI](?:[IfT][NJ]?[If]?|[BZ])?))[Dw]?[JPN]{0,2}E"
+    r"(?P<phrase>(?(unsaid)R*(?:Z|[JK][If])"
+    r"|[RnMdhbJx]{0,4}[VZBGKJNI](?:[IfT]|IN[If]|[BZ])?))[Dw]?[JP]{0,2}E"
 )
 # What may stand between a verdict and its entity. A preposition would turn it on something else.
 _VERDICT_BEFORE = re.compile(r"(?:[,.]|O,?|D?[JR]{0,2}|Nb|[PN]{1,2}&|D[JN]{1,2}f)")
@@ -37,9 +37,10 @@ _LINKS_VERDICT = re.compile(
     r"(?:congrat\w+|kudos|shame|addicted|obsessed|love) (?:to|on|with)|\w+ (?:\w+ ){0,3}by"
 )
 _BY_PRONOUN = re.compile(
-    r"(?P<subject>[OD])(?:R*[bl]+|(?<=D)|N[bl])[Rn]*D?[RJ]*[JN](?![TNw])"
+    r"(?P<subject>[OD])(?:R*[bl]+|(?<=D)|N[bl])[Rn]*D?[RJ]*[JN](?![TNwEP])"
     r"|i?[Rdn]*[VZB](?P<object>O|DN)(?![wOiVZbM])"
 )
+_YOU = re.compile(r"O(?![EP])|\.")
 _DOES = re.compile(r"E(?:s?N(?=R*[ZV]))?R*[ZVBN](?=[.,&xIRw])")
 _HAS = re.compile(r"E[Rd]*(?P<adjectives>n?hD?R*J+)N+(?![If])")
 _OWN_THING_IS = re.compile(r"Es?J?[NPC]{1,2}R?[bl]+[Rn]*D?[RJ]*[JN]")
@@ -76,7 +77,10 @@ def _i_feel(post: EnglishPost, polarity: Polarity) -> Iterator[Opinion]:
         opens_clause = post.kinds[end] == "w" and post.words[end].lower() != "that"
         is_trailing_tag = post.words[at][0] == "#" and post.kinds[at - 1] == "N"
         is_object = not (opens_clause or is_trailing_tag or post.kinds[at + 1] in "PVZbhdM")
-        if sign and is_object and not post.is_question(start):
+        # "I welcome House passage" and "I worry about Peru" judge something else.
+        is_modifier = post.kinds[at + 1] == "N" and not any(map(polarity.is_plain, said))
+        is_elsewhere = is_modifier or (said[-1] == "about" and sign < 0)
+        if sign and is_object and not is_elsewhere and not post.is_question(start):
             pattern = "i" if found["unsaid"] is None else "near"
             yield Opinion(post.entities[at], post.text(found.start(), at + 1), sign, pattern)
 
@@ -126,6 +130,8 @@ def _bears_on(post: EnglishPost, verdict: int, at: int) -> bool:
     if verdict < at:
         if _LINKS_VERDICT.fullmatch(post.text(verdict, at).lower()):
             return True
+        if not post.words[verdict][0].isalnum():
+            return kinds[verdict - 1 : at] == "i."  # I ♥ Paris
         is_anothers = kinds[verdict] in "VZ" and kinds[verdict - 1] in "NPE"  # Tom loves Paris
         return not is_anothers and bool(_VERDICT_BEFORE.fullmatch(kinds, verdict + 1, at))
     between = kinds[at + 1 : verdict]
@@ -134,7 +140,7 @@ def _bears_on(post: EnglishPost, verdict: int, at: int) -> bool:
     if not post.words[verdict][0].isalnum():  # a heart
         return len(between) <= 1
     if "i" in between or kinds[verdict] in "VZBG":  # Paris, I love you
-        return between[-1:] in ",.iRn" and between != "" and kinds[verdict + 1] in "O."
+        return between[-1:] in ",.iRn" and between != "" and bool(_YOU.match(kinds, verdict + 1))
     return "b" in between or kinds[verdict + 1] in ".,&x"
 
 
@@ -161,6 +167,8 @@ def _sign(post: EnglishPost, polarity: Polarity, start: int, end: int) -> int:
         word = post.words[at].lower()
         if word in _NEGATIONS:
             negated = post.words[at + 1 : at + 2] not in (["only"], ["just"])
+        elif word == "right" and post.kinds[at + 1] == "R":  # right now
+            continue
         elif post.kinds[at] == "f" and sign:
             break
         elif post.kinds[at] not in "RPE" or (word == "pretty" and at == end - 1):

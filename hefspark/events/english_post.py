@@ -26,7 +26,8 @@ _BY_WORD = by_word(
     h="has have had 've", d="do does did will 'll wo dont doesnt didnt wont",
     n="not n't never hardly", i="i we im ive", f="of", q="if unless whether", U="up down out off",
     w="that because while when although though since as but cause cuz",
-    N="ago", R="just now still also such fucking fuckin freaking freakin friggin effing kinda hella",
+    N="ago",
+    R="just now still also such fucking fuckin freaking freakin friggin effing kinda hella",
 ) | {"?": "?"}  # fmt: skip
 _LINKING = word_set("look looks looked looking seem seems seemed sounds sounded")
 _BEFORE_NO_SUBJECT = re.compile(r"(?:[IfTGqMdbh]|[BK])D?[JPNE]*(?:&D?[JPNE]*)?$|[bM]n$")

@@ -98,7 +98,7 @@ def description(members: Sequence[Snapshot]) -> dict[str, Any]:
         for s in members
         if s["period"] == first["period"] and s["strength"] >= _NEARLY_AS_STRONG * first["strength"]
     )
-    leader = max(rivals, key=lambda s: (s["entity"][0] != "#", s["voices"]))
+    leader = min(rivals, key=lambda s: s["entity"][0] == "#")  # a name tells more than a tag
     weights: Counter[str] = Counter()
     for member in members:
         for rank, entity in enumerate(member["main_entities"], 1):

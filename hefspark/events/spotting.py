@@ -13,16 +13,16 @@ Span = tuple[int, int]
 
 MAX_NAME_WORDS = 7
 TITLES = word_set(
-    "general rev president pres vice vp senator sen rep representative congressman congresswoman gov "
-    "governor mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer "
+    "general rev president pres vice vp senator sen rep representative congressman congresswoman "
+    "gov governor mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer "
     "chairman chairwoman president-elect former ceo pm minister prime"
 )
 _NO_NAMES = word_set(
     "monday tuesday wednesday thursday friday saturday sunday january february march april may "
     "june july august september october november december jan feb mar apr jun jul aug sep sept "
-    "oct nov dec mon tue tues wed thu thurs fri am pm et est edt ct cst cdt pt pst pdt gmt utc "
-    "rt mt icymi fyi lol lmao omg tbh btw idk dm happy merry jr sr breaking via xd asap rsvp rip km vs ok "
-    "oped updated click"
+    "oct nov dec mon tue tues wed thu thurs fri am pm et est edt ct cst cdt pt pst pdt gmt utc rt "
+    "mt icymi fyi lol lmao omg tbh btw idk dm happy merry jr sr breaking via xd asap rsvp rip km "
+    "vs ok oped updated click"
 )
 _PARTS = word_set(
     "act amendment committee subcommittee caucus county city state valley chair director chief "
