@@ -57,7 +57,7 @@ def entity_spans(post):
             if label != "O" and not (spans and spans[-1][1] == len(words)):
                 spans.append([len(words) - 1, len(words)])
             continue
-        words.append(word or ".")
+        words.append("\n" if not word or word.startswith("http") else word)  # as `prose_of` does
         if label[0] == "I" and spans and spans[-1][1] == len(words) - 1:
             spans[-1][1] += 1
         elif label != "O":

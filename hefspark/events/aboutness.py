@@ -36,7 +36,7 @@ def by_aboutness(readings: Sequence[Reading], rarity: Rarity) -> Ranking:
     """
     weights: dict[str, float] = defaultdict(float)
     for places, _, said in readings:
-        subjects = {statement.entity for statement in (*said.actions, *said.opinions)}
+        subjects = {one.entity for one in said.actions} | {one.entity for one in said.opinions}
         focus = min(1.0, _NAMES_IN_PROSE / max(len(places), 1))
         for entity, place in places.items():
             weights[entity] += focus * (3 - place + (entity in subjects)) / 4

@@ -15,7 +15,7 @@ _NEGATIONS = word_set(
     "cannot isnt wasnt arent aint wont"
 )
 _PEOPLE = word_set("he hes she shes")
-_PRONOUNS = _PEOPLE | word_set("it its her him they them")
+_PRONOUNS = _PEOPLE | word_set("it its her him they them this that")
 _NEAR = 7  # words from a verdict to its entity
 
 _IS = re.compile(
@@ -37,8 +37,8 @@ _LINKS_VERDICT = re.compile(
     r"(?:congrat\w+|kudos|shame|addicted|obsessed|love) (?:to|on|with)|\w+ (?:\w+ ){0,3}by"
 )
 _BY_PRONOUN = re.compile(
-    r"(?P<subject>[OD])(?:R*[bl]+|(?<=D)|N[bl])[Rn]*D?[RJ]*[JN](?![TNwEP])"
-    r"|i?[Rdn]*[VZB](?P<object>O|DN)(?![wOiVZbM])"
+    r"(?P<subject>[ODw])(?:N?R*[bl]+|(?<=D))[Rn]*D?[RJ]*[JN](?![TNwEP])"
+    r"|i?[Rdn]*[VZB](?P<object>O|[Dw]N?(?=[.,x&R]))(?![wOiVZbM])"
 )
 _YOU = re.compile(r"O(?![EP])|\.")
 _DOES = re.compile(r"E(?:s?N(?=R*[ZV]))?R*[ZVBN](?=[.,&xIRw])")
@@ -156,7 +156,14 @@ def _by_pronoun(post: EnglishPost, polarity: Polarity) -> Iterator[Opinion]:
         # "He is wrong" judges a person; "it is wrong" may judge anything.
         is_verdict = pronoun in _PEOPLE or any(map(polarity.is_plain, post.words[start:end]))
         sign = _sign(post, polarity, start, end)
-        if sign and is_verdict and pronoun in _PRONOUNS and not post.is_question(start):
+        has_verb = pronoun == "its" or re.search("[blVZB]", found[0])
+        if (
+            sign
+            and is_verdict
+            and has_verb
+            and pronoun in _PRONOUNS
+            and not post.is_question(start)
+        ):
             yield Opinion(entity, post.text(start, end), sign, "near")
 
 

@@ -13,7 +13,7 @@ from hefspark.events.reading import Reading
 
 # Each with the way in which it may move the probability: up, down, or either.
 BASIC = {
-    "volume": 1, "buzz": 1, "buzz_share": 1, "rise": 1, "over_peak": 1, "active_share": -1,
+    "volume": 1, "buzz": 1, "buzz_share": 1, "rise": 1, "over_peak": 1,
     "news_buzz": 1, "reply_share": 0, "retweet_share": 0, "author_share": 1, "template_share": -1,
     "action_share": 1, "past_share": 1, "subject_share": 1, "opinion_share": 0,
     "question_share": 0, "now_share": 1, "names_a_post": -1, "hour_share": 0, "coherence": 1,
@@ -46,7 +46,6 @@ def volume_features(counts: Mapping[str, Any]) -> dict[str, float]:
     return {
         "volume": math.log(voices),
         **{name: math.log((voices + 1) / (counts[other] + 1)) for name, other in against.items()},
-        "active_share": counts["active_share"],
         "news_buzz": math.nan if counts["news_buzz"] is None else counts["news_buzz"],
         "retweet_share": counts["retweets"] / counts["posts"],
     }

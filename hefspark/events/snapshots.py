@@ -5,6 +5,7 @@ An author counts for a few voices at most, so that one account cannot make an en
 """
 
 from collections.abc import Sequence
+from operator import add
 
 from pyspark.sql import Column, DataFrame, Window, WindowSpec
 from pyspark.sql import functions as F
@@ -86,11 +87,10 @@ def with_history(daily: DataFrame, totals: DataFrame, history_days: int) -> Data
         F.col("posts").alias("day_posts"),
         ahead.alias("ahead"),
         (days_before + F.when(ahead, days_after).otherwise(0)).alias("other_days"),
-        sum(around(F.sum("posts"), calendar, ahead)).alias("other_posts"),
+        add(*around(F.sum("posts"), calendar, ahead)).alias("other_posts"),
     )
     own = Window.partitionBy("entity").orderBy(day)
-    others = sum(around(F.sum("voices"), own, F.col("ahead")))
-    active = sum(around(F.count("voices"), own, F.col("ahead")))
+    others = add(*around(F.sum("voices"), own, F.col("ahead")))
     other_days = F.greatest("other_days", F.lit(1))
     return daily.join(F.broadcast(days), "period").select(
         *daily.columns,
@@ -98,7 +98,6 @@ def with_history(daily: DataFrame, totals: DataFrame, history_days: int) -> Data
         (others * F.col("day_posts") / F.greatest("other_posts", F.lit(1))).alias("expected"),
         F.greatest(*around(F.max("voices"), own, F.col("ahead"))).alias("peak"),
         F.coalesce(F.sum("voices").over(own.rangeBetween(-1, -1)), F.lit(0)).alias("yesterday"),
-        (active / other_days).alias("active_share"),
     )
 
 

@@ -41,7 +41,7 @@ def planted(tmp_path_factory):
         post(day, f"北海道の{draw.choice(JAPANESE)}の話です")
     for at in range(60):
         post(15, LAUNCH[at % 5].format(" ".join(draw.sample(CHATTER, 2))))
-    for at in range(15):
+    for at in range(50):
         post(16, LAUNCH[at % 5].format(" ".join(draw.sample(CHATTER, 2))))
     for at in range(30):
         post(20, QUAKE[at % 3].format("と".join(draw.sample(JAPANESE, 2))), hour=16)
