@@ -120,9 +120,7 @@ def describe_snapshot(
     main = main_entities(rankings[background.settings.ranking], entity)
     content = features.content_of(posts, _terms_of(entity, background.spec), background.terms)
     said = [(post["voice"], one.statements) for post, one in zip(posts, readings, strict=True)]
-    typical = np.argsort(-content.centrality, kind="stable")
-    distinct = {frozenset(posts[at]["terms"][:8]): at for at in typical[::-1]}
-    examples = [at for at in typical if at in distinct.values()][:_EXAMPLES]
+    examples = _varied([posts[at] for at in np.argsort(-content.centrality, kind="stable")])
     return {
         "entity": entity,
         "period": posts[0]["period"],
@@ -137,8 +135,20 @@ def describe_snapshot(
         "key_terms": list(content.key_terms.items()),
         "actions": [(v, *a) for v, one in said for a in one.actions if a.entity in main],
         "opinions": [(v, *o) for v, one in said for o in one.opinions if o.entity in main],
-        "examples": [(posts[at]["id"], posts[at]["text"]) for at in examples],
+        "examples": [(post["id"], post["text"]) for post in examples],
     }
+
+
+def _varied(posts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The first few posts that share under half of their terms."""
+    chosen: list[dict[str, Any]] = []
+    for post in posts:
+        terms = set(post["terms"])
+        if all(2 * len(terms & {*one["terms"]}) < len(terms | {*one["terms"]}) for one in chosen):
+            chosen.append(post)
+            if len(chosen) == _EXAMPLES:
+                break
+    return chosen
 
 
 @functools.lru_cache(1 << 14)

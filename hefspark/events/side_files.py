@@ -1,6 +1,7 @@
 """The tables that users bring: entities with aliases, polar words, and labelled snapshots."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from zoneinfo import ZoneInfo
@@ -30,13 +31,13 @@ def read_entities(file: Location, settings: Settings) -> dict[str, str]:
     table = read_table(file, settings, expect=(*_ENTITY, *_ALIASES))
     names = [re.sub(r"[\s_]*\d+$", "", plain_name(column)) for column in table.columns]
     rows = table.rows
-    if len(names) == 1 and names[0] not in _ENTITY:
+    if len(names) == 1 and names[0] not in (*_ENTITY, *_ALIASES):
         rows, names = [(1, table.columns), *rows], ["entity"]
     entity_at = _column(file, names, _ENTITY)
     alias_places = [at for at, name in enumerate(names) if name in _ALIASES]
     owners: dict[str, tuple[str, str]] = {}
     for number, cells in rows:
-        entity = " ".join(cells[entity_at].split())
+        entity = unicodedata.normalize("NFC", " ".join(cells[entity_at].split()))
         if not spelling_key(entity):
             raise InputError(f"{file}, row {number}: {entity!r} is no name. Fill in the entity.")
         entity = (
@@ -74,6 +75,8 @@ def read_polar_words(file: Location, settings: Settings) -> dict[str, int]:
                 "Give a word and positive, negative, neutral or a number."
             )
         signs[plain_name(word)] = sign
+    if not signs:
+        raise InputError(f"{file} lists no word. Put one on each row, with its polarity.")
     return signs
 
 
@@ -88,6 +91,8 @@ def read_labels(file: Location, settings: Settings) -> list[tuple[str, date, int
     for number, (entity, day, value) in rows:
         where = f"{file}, row {number}"
         label = _LABELS.get(plain_name(value), _number(value))
+        if not entity:
+            raise LabelError(f"{where} has a label but no entity. Fill it in.")
         if label not in (0, 1):
             raise LabelError(f"{where}: the label is {value!r}. Write 1 for an event, else 0.")
         try:
