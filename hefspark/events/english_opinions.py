@@ -8,7 +8,7 @@ from hefspark.events.polarity import Polarity
 from hefspark.events.statements import Opinion, surest
 from hefspark.events.word_lists import word_set
 
-VERDICT_VERBS = {"rocks": 1, "rules": 1, "sucks": -1, "sucked": -1, "suck": -1}
+VERDICT_VERBS = {"rocks": 1, "sucks": -1, "sucked": -1, "suck": -1}
 VERDICT_VERBS |= {"sux": -1, "stinks": -1, "blows": -1}
 _NEGATIONS = word_set(
     "not n't never no least less hardly nothing without neither nor dont doesnt didnt cant "
