@@ -110,9 +110,10 @@ def statements(work):
     for language, parts in drawn.items():
         for kind, sheet in events_text.drawn_statements(list(pd.concat(parts)), language, 11):
             sheet.to_csv(work / f"{language}_{kind}.csv", index=False)
-    judged = pd.read_csv(LABELS / "event_statements.csv").groupby(["language", "kind"]).right
-    rows = [(*key, right.sum(), len(right)) for key, right in judged]
-    print_table(f"Model-labelled draws, now in {work}", ["Language", "Kind", "Right", "Of"], rows)
+    judged = pd.read_csv(LABELS / "event_statements.csv", keep_default_na=False)
+    groups = judged.groupby(["language", "kind", "pattern"]).right
+    rows = [(" ".join(key), right.sum(), len(right)) for key, right in groups]
+    print_table(f"Model-labelled draws, now in {work}", ["Draw", "Right", "Of"], rows)
 
 
 def speed(work):

@@ -148,7 +148,8 @@ def _commonest(
         group = groups[key]
         fit = sum(weight for term, weight in terms.items() if term in key[1])
         is_polar, on_peak = bool(group[0].get("sign")), any(said["on_peak"] for said in group)
-        return is_polar, on_peak, len(group) ** 0.5 * (0.2 + fit)
+        is_sure = group[0].get("pattern") != "near"
+        return is_polar, is_sure, on_peak, len(group) ** 0.5 * (0.2 + fit)
 
     for key in sorted(groups, key=merit, reverse=True)[:_MAX_STATEMENTS]:
         yield {**groups[key][0], "posts": len(groups[key])}

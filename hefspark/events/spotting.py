@@ -148,5 +148,6 @@ def japanese_names(words: list[Word]) -> Iterator[Span]:
         start, end = found.span()
         name = "".join(word.surface for word in words[start:end])
         is_word = name in _NO_JAPANESE_NAMES or re.fullmatch("[ぁ-ゖー笑]+|.", name)
-        if not is_word and end - start <= MAX_NAME_WORDS:
+        is_placeholder = words[start - 1].surface.endswith("<")  # <USER>
+        if not (is_word or is_placeholder) and end - start <= MAX_NAME_WORDS:
             yield start, end
