@@ -26,6 +26,7 @@ _COMMANDS = (
     "promote",
     "evaluate",
     "impact",
+    "events",
 )
 
 

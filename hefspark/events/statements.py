@@ -1,0 +1,35 @@
+"""What is read out of one post."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    entity: str
+    verb: str
+    object: str
+
+
+class Opinion(NamedTuple):
+    """`sign` is 1, -1 or 0, and `pattern` names the rule that found it."""
+
+    entity: str
+    phrase: str
+    sign: int
+    pattern: str
+
+
+class Statements(NamedTuple):
+    actions: list[Action]
+    opinions: list[Opinion]
+    has_action_verb: bool
+    has_past_verb: bool
+
+
+def surest(opinions: Iterable[Opinion]) -> list[Opinion]:
+    """One for each entity: the first polar one, else the first."""
+    best: dict[str, Opinion] = {}
+    for opinion in opinions:
+        if opinion.entity not in best or (opinion.sign and not best[opinion.entity].sign):
+            best[opinion.entity] = opinion
+    return list(best.values())
