@@ -13,9 +13,8 @@ from hefspark.events.polarity import POLARITIES
 Snapshot = dict[str, Any]
 """A row of `describing.DESCRIBED`, with its `probability` and `strength`."""
 
-_SAME_DAY_COSINE = 0.5
+_LEAST_COSINE = 0.5
 _SAME_CAST_COSINE = 0.35  # on the same day, with a main entity in common
-_OTHER_DAY_COSINE = 0.55
 _SHARED_POSTS = 0.5
 _LONGEST_GAP = 2  # days
 _ABOUT_A_YEAR = range(351, 380)  # days; some feasts move
@@ -39,10 +38,10 @@ class Event:
         """1 or more if the snapshot belongs here."""
         cosine = sum(terms[term] * self.terms[term] for term in terms.keys() & self.terms.keys())
         if snapshot["period"] not in self.drawn:
-            return cosine / _OTHER_DAY_COSINE
+            return cosine / _LEAST_COSINE
         shared = len(self.drawn[snapshot["period"]].intersection(snapshot["drawn"]))
         same_cast = set(snapshot["main_entities"]).intersection(self.members[0]["main_entities"])
-        least = _SAME_CAST_COSINE if same_cast else _SAME_DAY_COSINE
+        least = _SAME_CAST_COSINE if same_cast else _LEAST_COSINE
         return max(cosine / least, shared / len(snapshot["drawn"]) / _SHARED_POSTS)
 
 
