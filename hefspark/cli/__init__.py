@@ -25,6 +25,8 @@ _COMMANDS = (
     "suggest",
     "promote",
     "evaluate",
+    "classify",
+    "child-age",
 )
 
 

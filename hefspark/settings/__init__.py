@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator
 
 from hefspark.errors import SettingsError
+from hefspark.settings.classifying import ChildAgeSettings, ClassifySettings
 from hefspark.settings.evaluating import EvaluateSettings
 from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.reading import InputSettings
@@ -33,6 +34,8 @@ class Settings(Section):
     scores: ScoreSettings = Field(default_factory=ScoreSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    classify: ClassifySettings = Field(default_factory=ClassifySettings)
+    child_age: ChildAgeSettings = Field(default_factory=ChildAgeSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")

@@ -1,0 +1,1 @@
+"""The age of the child that a parenting post is about."""

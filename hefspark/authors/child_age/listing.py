@@ -1,0 +1,38 @@
+"""The posts for an age, as parents would want to read them."""
+
+from collections.abc import Sequence
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+from pyspark.sql.types import BooleanType, StructField
+
+from hefspark.authors.child_age.estimating import SOURCES
+from hefspark.explore.finding import has_keyword
+from hefspark.runtime.batches import add_columns
+from hefspark.text.cleaning import LINK, MENTION
+
+_HANDLE = MENTION.replace(r"\B@", "[@＠]")  # Java sees no boundary between kana and @
+
+
+def without_authors(posts: DataFrame) -> DataFrame:
+    """Links go too, as many hold a handle."""
+    text = F.regexp_replace(F.regexp_replace("text", LINK, "[link]"), _HANDLE, "@…")
+    return posts.drop("user_id").withColumn("text", text)
+
+
+def with_keywords(posts: DataFrame, keywords: Sequence[str]) -> DataFrame:
+    flag = [StructField("matches", BooleanType())]
+    flagged = add_columns(posts, flag, lambda batch: [has_keyword(batch["text"], keywords)])
+    return flagged.where("matches").drop("matches")
+
+
+def surest(posts: DataFrame, limit: int, by_source: bool = False) -> DataFrame:
+    """At most `limit` different texts for each `age`: by source, then sureness, then newest."""
+    source = F.array_position(F.array(*map(F.lit, SOURCES)), F.col("source"))
+    order = [source, F.size("ages"), F.desc("probability"), F.desc("created_at"), F.col("id")]
+    rows = posts.withColumn("age", F.explode("ages"))
+    repeats = ["age", "text" if "text" in posts.columns else "id"]
+    for parts, most in ((repeats, 1), (["age", "source"] if by_source else ["age"], limit)):
+        turn = F.row_number().over(Window.partitionBy(*parts).orderBy(*order))
+        rows = rows.withColumn("turn", turn).where(F.col("turn") <= most)
+    return rows.orderBy("age", *order).drop("turn")

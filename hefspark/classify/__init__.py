@@ -1,0 +1,1 @@
+"""Supervised classification of labelled posts: search, test, store and apply."""

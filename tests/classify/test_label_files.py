@@ -1,0 +1,78 @@
+import pandas as pd
+import pytest
+
+from hefspark.classify.label_cells import labels_of
+from hefspark.classify.label_file import Columns, read_examples
+from hefspark.corpus.source import PostSource
+from hefspark.errors import LabelError
+from hefspark.settings import Settings
+
+SETS = [["cold"], ["fever"], ["cold", "fever"], []] * 4
+POSTS = pd.DataFrame({"id": range(16), "text": [f"post number {n}" for n in range(16)]})
+
+
+def read(frame, path, **columns):
+    writers = {".csv": frame.to_csv, ".parquet": frame.to_parquet, ".xlsx": frame.to_excel}
+    if path.suffix == ".jsonl":
+        frame.to_json(path, orient="records", lines=True)
+    else:
+        writers[path.suffix](path, index=False)
+    source = PostSource.find([str(path)], Settings(classify={"folds": 2}))
+    return read_examples(source, Columns(**columns))
+
+
+@pytest.mark.parametrize(
+    ("name", "frame", "columns"),
+    [
+        ("lists.parquet", POSTS.assign(labels=SETS), ()),
+        ("lists.jsonl", POSTS.assign(labels=SETS), ()),
+        ("printed.csv", POSTS.assign(Label=SETS), ()),
+        ("commas.xlsx", POSTS.assign(ラベル=[", ".join(own) for own in SETS]), ()),
+        ("long.csv", POSTS.assign(label=SETS).explode("label"), ()),
+        ("wide.csv", POSTS.join(pd.DataFrame(SETS, columns=["label1", "label2"])), ()),
+        (
+            "ticks.csv",
+            POSTS.assign(cold=[1, 0, 1, 0] * 4, fever=["n", "p", "p", ""] * 4),
+            ("cold", "Fever"),
+        ),
+    ],
+)
+def test_every_layout_of_several_labels_reads_the_same(name, frame, columns, tmp_path):
+    examples, account = read(frame, tmp_path / name, labels=columns)
+    assert [list(post.labels) for post in examples.posts] == SETS
+    assert examples.multi_label and account["unlabelled"] == 4
+
+
+def test_spellings_of_a_label_merge_and_a_comma_may_be_part_of_a_name():
+    cells = ["Joy", "Joy", " ｊｏｙ", "1.0", "1", "Food, drink", "NaN"]
+    expected = [("Joy",)] * 3 + [("1",)] * 2 + [("Food, drink",), ()]
+    assert labels_of(cells, None) == expected
+
+
+def test_unlabelled_rows_and_rare_labels_are_left_out_and_counted(tmp_path):
+    frame = POSTS.assign(label=["a", "b"] * 7 + ["typo", None])
+    examples, account = read(frame, tmp_path / "posts.csv")
+    assert (examples.labels, examples.rare_labels) == (["a", "b"], {"typo": 1})
+    assert (len(examples.posts), account["unlabelled"], examples.multi_label) == (14, 1, False)
+
+
+@pytest.mark.parametrize(("authors", "grouped_by"), [(8, "author"), (2, None)])
+def test_posts_are_split_by_author_if_there_are_enough(authors, grouped_by, tmp_path):
+    frame = POSTS.assign(label=["a", "b"] * 8, user_id=[n % authors for n in range(16)])
+    examples, account = read(frame, tmp_path / "posts.csv")
+    assert account["grouped_by"] == grouped_by
+    assert len(set(examples.groups)) == (authors if grouped_by else 16)
+
+
+@pytest.mark.parametrize(
+    ("frame", "columns", "message"),
+    [
+        (POSTS, {}, "no label column, only 'id', 'text'"),
+        (POSTS.assign(label="a"), {"labels": ["mood"]}, "no column 'mood'"),
+        (POSTS.assign(label=["a"] * 14 + ["b"] * 2), {}, "'a': 14, 'b': 2"),
+        (POSTS.assign(label="a", part="later"), {"split": "part"}, "row 2: the split 'later'"),
+    ],
+)
+def test_what_is_wrong_is_named(frame, columns, message, tmp_path):
+    with pytest.raises(LabelError, match=message):
+        read(frame, tmp_path / "posts.csv", **columns)
