@@ -42,7 +42,7 @@ def fine_tune(
     # Most of a multilingual model is its word table, and the labelled posts use few of its rows.
     model.get_input_embeddings().requires_grad_(False)
     tuned = [p for p in model.parameters() if p.requires_grad]
-    groups = [{"params": tuned}, {"params": list(head.parameters()), "lr": _HEAD_RATE}]
+    groups: Any = [{"params": tuned}, {"params": list(head.parameters()), "lr": _HEAD_RATE}]
     optimizer = torch.optim.AdamW(groups, lr=options.learning_rate, fused=True)
     tokens, random = _tokens(tokenizer, texts), np.random.default_rng(settings.seed)
     batches = [rows for _ in range(options.epochs) for rows in _shuffled(tokens, random)]
@@ -54,7 +54,9 @@ def fine_tune(
     model.train()
     with step("Fine-tuning BERT") as report:
         for done, rows in enumerate(batches):
-            loss(head(_pooled(tokenizer, model, tokens, rows)), wanted[rows]).backward()
+            with torch.autocast(model.device.type, torch.bfloat16, _has_bfloat16(model.device)):
+                vectors = _pooled(tokenizer, model, tokens, rows)
+            loss(head(vectors.float()), wanted[rows]).backward()
             torch.nn.utils.clip_grad_norm_(tuned, 1.0)
             optimizer.step()
             optimizer.zero_grad()
@@ -112,6 +114,15 @@ def _open(name: str) -> tuple[Any, Any]:
         model = AutoModel.from_pretrained(name, use_safetensors=True).float()
         device = "cuda" if torch.cuda.is_available() else "cpu"
         return AutoTokenizer.from_pretrained(name), model.to(device).eval()
+
+
+def _has_bfloat16(device: Any) -> bool:
+    """In hardware, where it makes training about three times as fast. Emulated, it is slower."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
 
 
 def _tokens(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:

@@ -52,7 +52,7 @@ class Examples:
         given = sorted(given, key=lambda post: not post.is_test)  # a repeat stays in the test
         wordings = _wordings([post.text for post in given])
         firsts: dict[tuple[int, tuple[str, ...]], int] = {}
-        for at in np.flatnonzero(wordings >= 0):
+        for at in np.flatnonzero(wordings >= 0).tolist():
             firsts.setdefault((wordings[at], given[at].labels), at)
         posts = [given[at] for at in firsts.values()]
         groups = _joined(wordings[list(firsts.values())], [post.group for post in posts])

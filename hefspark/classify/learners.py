@@ -98,14 +98,12 @@ def _one_against_rest(problem: Problem, model: Any) -> Arrays:
 
 
 def _logistic(problem: Problem, c: float) -> Arrays:
-    options = {"solver": "liblinear", "dual": True, "tol": 0.01, "random_state": problem.seed}
+    options = {"solver": "liblinear", "dual": True, "tol": 0.1, "random_state": problem.seed}
     return _one_against_rest(problem, LogisticRegression(C=c, **options))
 
 
 def _svm(problem: Problem, c: float) -> Arrays:
-    return _one_against_rest(
-        problem, LinearSVC(C=c, dual=True, tol=0.01, random_state=problem.seed)
-    )
+    return _one_against_rest(problem, LinearSVC(C=c, dual=True, tol=0.1, random_state=problem.seed))
 
 
 def _neural_network(problem: Problem, alpha: float) -> Arrays:
@@ -137,7 +135,12 @@ def _xgboost(problem: Problem, depth: int) -> Arrays:
         **{"colsample_bytree": 0.5, "seed": problem.seed, "nthread": 1},
     }
     data = xgboost.DMatrix(problem.features, problem.answers, weight=problem.weights, nthread=1)
-    return {"booster": np.frombuffer(xgboost.train(options, data, _ROUNDS).save_raw("ubj"), "u1")}
+    booster = np.frombuffer(xgboost.train(options, data, _ROUNDS).save_raw("ubj"), "u1")
+    features = problem.features
+    lowest, highest = np.ones(features.shape[1], "f4"), np.zeros(features.shape[1], "f4")
+    np.minimum.at(lowest, features.indices, features.data)
+    np.maximum.at(highest, features.indices, features.data)
+    return {"booster": booster, "range": np.array([lowest, highest])}
 
 
 def _nodes(models: Sequence[Any], multi_label: bool) -> Arrays:
@@ -175,10 +178,10 @@ def _tree(problem: Problem, least_gain: float) -> Arrays:
 _WHOLE_WORDS = ("terms", "words")
 LEARNERS = {
     "naive_bayes": Learner(_naive_bayes, "alpha", (0.01, 0.03, 0.1, 0.3, 1)),
-    "logistic": Learner(_logistic, "C", (1, 3, 10, 30, 100)),
-    "svm": Learner(_svm, "C", (0.1, 0.3, 1, 3, 10)),
+    "logistic": Learner(_logistic, "C", (1, 3, 10, 30)),
+    "svm": Learner(_svm, "C", (0.1, 0.3, 1, 3)),
     "neural_network": Learner(_neural_network, "alpha", (0.001, 0.03), _WHOLE_WORDS, 5000),
-    "xgboost": Learner(_xgboost, "max_depth", (3, 6), _WHOLE_WORDS, 2000),
+    "xgboost": Learner(_xgboost, "max_depth", (4, 8), _WHOLE_WORDS, 2000),
     "forest": Learner(_forest, "min_samples_leaf", (1, 3), _WHOLE_WORDS, 3000),
     "tree": Learner(_tree, "min_impurity_decrease", (0.0001, 0.0005), _WHOLE_WORDS, 3000),
 }

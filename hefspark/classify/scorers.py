@@ -17,7 +17,7 @@ _LEAST_SHARE = 0.01  # a pure leaf is not certainty
 def open_scorer(arrays: Arrays, multi_label: bool) -> Scorer:
     score: Scorer
     if "booster" in arrays:
-        score = _booster(arrays["booster"])
+        score = _booster(arrays)
     elif "roots" in arrays:
         score = functools.partial(_tree_scores, arrays, multi_label)
     else:
@@ -34,13 +34,19 @@ def _layer_scores(arrays: Arrays, features: sparse.csr_array) -> np.ndarray:
     return scores
 
 
-def _booster(stored: np.ndarray) -> Scorer:
+def _booster(arrays: Arrays) -> Scorer:
     import xgboost
 
-    booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(stored))
-    return lambda features: booster.inplace_predict(
-        sparse.csr_matrix(features), predict_type="margin"
-    )
+    booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(arrays["booster"]))
+
+    def score(features: sparse.csr_array) -> np.ndarray:
+        # XGBoost tells present from absent by a threshold at the edge of the training values, so
+        # the large weights of a very short post would count as absent.
+        clipped = sparse.csr_matrix(features)
+        clipped.data = features.data.clip(*arrays["range"][:, features.indices])
+        return booster.inplace_predict(clipped, predict_type="margin")
+
+    return score
 
 
 def _tree_scores(arrays: Arrays, multi_label: bool, features: sparse.csr_array) -> np.ndarray:

@@ -59,13 +59,14 @@ def train(
     targets = examples.targets[~is_test]
     training = Training(counts, targets, folds[~is_test], multi_label, settings.seed)
     searched = searched_rows(targets, training.folds, options.search_posts, settings.seed)
-    candidates, fitted = [], []
+    candidates: list[Candidate] = []
+    fitted: list[tuple[Candidate, Arrays, float]] = []
     if methods:
         candidates = search(training.only(searched), methods, spread)
         best_first = sorted(candidates, key=lambda candidate: -candidate.f1)
         chosen = [next(c for c in best_first if c.method == method) for method in methods]
         models = spread("Fitting", fit_chosen, training, chosen)
-        fitted = [(candidate, *model) for candidate, model in zip(chosen, models, strict=True)]
+        fitted = [(one, *model) for one, model in zip(chosen, models, strict=True)]
     if BERT in options.chosen_methods:
         fitted.append(_bert(seen, training, settings))
         candidates.append(fitted[-1][0])

@@ -1,4 +1,4 @@
-"""A model-written sample. Its ages are easy to tell on purpose: it checks plumbing, not accuracy."""
+"""A model-written sample. Its ages are easy to tell on purpose: it measures no accuracy."""
 
 import itertools
 import random

@@ -94,7 +94,7 @@ def test_every_method_finds_planted_labels(method, labels, multi_label):
 
 def test_calibration_recovers_a_known_scale():
     random = np.random.default_rng(0)
-    logits = random.normal(size=(5000, 3))
+    logits = random.normal(size=(20_000, 3))
     targets = random.multinomial(1, special.softmax(logits, axis=1)).astype(bool)
     assert Calibration.fit(4 * logits, targets, False).scale == pytest.approx(0.25, abs=0.02)
     found = Calibration.fit(logits + 1, random.random(logits.shape) < special.expit(logits), True)

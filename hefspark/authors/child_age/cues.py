@@ -22,7 +22,7 @@ CHILD = _any(
 # People call their pets these too.
 CHILD_OR_PET = _any(
     "赤ちゃん ベビー [男女]の子 うちの子 [我わ]が子 (?<=の)子(?![猫犬]) 男子 女子 兄弟 姉妹 "
-    "兄妹 姉弟 [兄姉弟妹] ボーイ ガール 怪獣 ♂ ♀",
+    "[上下](?=[がは]) 兄妹 姉弟 [兄姉弟妹] ボーイ ガール 怪獣 ♂ ♀",
     "baby babies boy girl little_one little_man she he",
 )
 PET = _any(
@@ -30,7 +30,7 @@ PET = _any(
     "にゃんこ ニャンコ うさぎ ウサギ ハムスター インコ 文鳥 フェレット ペット(?!ボトル) "
     "トイプー プードル チワワ ダックス 柴 ポメ コーギー レトリバー パグ シーズー マンチカン "
     "スコティッシュ キジトラ 茶トラ パピー パンダ [牡牝] 新?馬(?!鹿) 未勝利 "
-    "(?<![ァ-ヶ])[オメ]ス(?![ァ-ヶ]) 🐶 🐕 🐩 🐱 🐈 🐾 🐰",
+    "飼[いうっ育] チンチラ (?<![ァ-ヶ])[オメ]ス(?![ァ-ヶ]) 🐶 🐕 🐩 🐱 🐈 🐾 🐰",
     "dog doggo doggy pup puppy puppies cat kitten kitty pet rabbit bunny hamster parrot horse pony "
     "colt filly foal lab labrador retriever poodle beagle terrier husky pug corgi bulldog "
     "pit_?bull chihuahua dachshund shepherd spaniel collie tabby panda fur_?baby fur_?babies",
@@ -39,7 +39,8 @@ THING = _any(
     "アカウント ブログ 当店 お店 会社 愛車 パソコン サイト チャンネル",
     "laptop phone iphone ipad macbook computer pc car truck bike house tv fridge account blog "
     "company business startup tweet post video photo article story news record bug code whisky "
-    "whiskey wine cheese pizza bread leftover tree plant",
+    "whiskey wine cheese pizza bread leftover tree plant app software plugin server camera"
+    " shoe jacket couch mattress washer dishwasher stroller",
 )
 _ADULT = _any(
     "私 わたし 僕 俺 自分 夫 旦那 主人 妻 嫁 彼氏 彼女 上司", "i i'm im husband wife boss you"
@@ -74,11 +75,12 @@ IS_DURATION = re.compile(
 IS_CHECKUP = re.compile(r"の?[健検]診|[♂♀]")
 
 NO_AGE_BEFORE = _ending(
-    r"(?:精神年齢|対象年齢|対象|中身|気分|心|永遠|自称|推定|妊娠|産後|享年)[はがの: ]{0,2}|まるで"
+    r"(?:精神年齢|対象年齢|対象|中身|知能|気分|心|永遠|自称|推定|妊娠|産後|享年)"
+    r"[はがの: ]{0,2}|まるで"
     r"|\b(?:like|than|as|for|if i were|if you were) an? |\b(?:like i'm|like i am|under|over|inner) "
 )
 NO_AGE_AFTER = re.compile(
-    r"[差違上下用]|年[上下長少]|学年|離れ|以[上下降]|未満|向[けき]|対象"
+    r"[差違用期]|[上下](?![がは])|年[上下長少]|学年|離れ|以[上下降]|未満|向[けき]|対象"
     r"|若[いく返]|老け|並み?|レベル|相当|前後?(?!半)"
     r"|みたい|のよう|かよ| (?:me|self|could|would have)\b| (?:and|or) (?:up|under|over|older|younger)"
 )
@@ -89,7 +91,8 @@ THEN_BEFORE = re.compile(
     r"|\b(?:when|once|until|till|by the time) (?:\w+ ){0,2}\w+(?:'s|'re| is| are| turns| turned) $"
 )
 THEN_AFTER = re.compile(
-    r"(?:[くぐ]らい|位|過ぎ)?(?:の?(?:頃|ころ|ごろ|時(?![間点代期])|とき|当時)|だった|でした|から|まで|迄)"
+    r"(?:[くぐ]らい|位|過ぎ)?(?:の?(?:頃|ころ|ごろ|時(?![間点代期])|とき|当時)"
+    r"|だった|でした|から|まで|迄)"
     r"|にな(?:ったら|れば|ると|る(?:まで|頃|ころ|前))|で(?![すし、もは])(?=[^。]*た)"
 )
 NOW_BEFORE = _ending("は|今|いま|現在|今日で|もう")
@@ -97,4 +100,5 @@ SOON_BEFORE = _ending(
     r"(?:もうすぐ|もう少しで|まもなく|間もなく|そろそろ|来[週月年]|明日|あと.{1,5}で|[春月]から)(?:には|[でに、])?"
     r"|\b(?:almost|nearly|turning|turns|will be|about to turn|soon[- ]to[- ]be)[- ]"
 )
+SOON_AFTER = re.compile("にな(?:らな|ってな|っていな)|目前|間近")
 TODAY_AFTER = re.compile(r"(?: years old)? today")

@@ -36,7 +36,7 @@ def estimate(
         # Siblings: the post may tell which, if the classifier knows all their ages.
         among = by_post[in_profile]
         if (among > 0).all() and among.max() >= 2 * np.sort(among)[-2]:
-            return Estimate([in_profile[among.argmax()]], "profile", among.max() / among.sum())
+            return Estimate([in_profile[int(among.argmax())]], "profile", among.max() / among.sum())
     for source, ages in (("stated", stated), ("profile", in_profile)):
         if ages:
             young = [age for age in ages if age <= OLDEST]

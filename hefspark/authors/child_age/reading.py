@@ -122,4 +122,5 @@ def _ages_now(phrase: Phrase, before: str, after: str) -> list[int]:
     if not is_plainly_now and (cues.THEN_BEFORE.search(before) or cues.THEN_AFTER.match(after)):
         return []
     is_soon = cues.SOON_BEFORE.search(before) and not cues.TODAY_AFTER.match(after)
-    return [min(int(years - 0.001 * bool(is_soon)), OLDER) for years in phrase.years]
+    short_of = 0.001 if is_soon or cues.SOON_AFTER.match(after) else 0
+    return [min(int(years - short_of), OLDER) for years in phrase.years]
