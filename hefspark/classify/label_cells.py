@@ -18,6 +18,7 @@ NO = {"", "0", "false", "no", "n", "×", "いいえ"}
 def label_key(name: str) -> str:
     """The same for every spelling of a label: case, width, spacing, and 1 against 1.0."""
     key = " ".join(plain_name(name).split())
+    key = key.rstrip(".。") or key
     number = _WHOLE_NUMBER.fullmatch(key)
     return number[1] if number else "" if key in _MISSING else key
 
@@ -44,7 +45,7 @@ def _separators(cells: list[str], is_sure: bool) -> str:
     alone = set(map(label_key, cells)) - {""}
 
     def joins_names(mark: str) -> bool:
-        joined = (cell for cell in cells if mark in cell and mark in label_key(cell) + "，")
+        joined = (c for c in cells if mark in c and not _WHOLE_NUMBER.fullmatch(c))  # not 1,0
         return any(set(map(label_key, cell.split(mark))) <= alone for cell in joined)
 
     marks = (m for m in _POSSIBLE_SEPARATORS if (is_sure and m != "/") or joins_names(m))

@@ -15,6 +15,7 @@ from hefspark.corpus.source import PostSource
 from hefspark.corpus.stored import POSTS, Corpus
 from hefspark.corpus.tables import plain_name, read_table
 from hefspark.errors import LabelError
+from hefspark.runtime.progress import log
 from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
 
@@ -49,8 +50,11 @@ def read_examples(source: PostSource, columns: Columns) -> tuple[Examples, dict[
         _require_few(len(rows), file)
     posts, multi_label = _labelled(rows, settings.classify.multi_label)
     labelled = [post for post in posts if post.labels or multi_label]
+    if not any(post.labels for post in labelled):
+        raise LabelError(f"No row of {source.named[0]} has a label. Fill them in, or use --label.")
     least = 2 * settings.classify.folds
     if columns.group is None and not _has_enough_authors(labelled, least):
+        log.warning("A label has under %d authors, so posts are not split by author", least)
         labelled = [post._replace(group=None) for post in labelled]
     is_grouped = any(post.group for post in labelled)
     return Examples.of(labelled, multi_label, least), {

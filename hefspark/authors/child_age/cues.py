@@ -82,7 +82,8 @@ NO_AGE_BEFORE = _ending(
 NO_AGE_AFTER = re.compile(
     r"[差違用期]|[上下](?![がは])|年[上下長少]|学年|離れ|以[上下降]|未満|向[けき]|対象"
     r"|若[いく返]|老け|並み?|レベル|相当|前後?(?!半)"
-    r"|みたい|のよう|かよ| (?:me|self|could|would have)\b| (?:and|or) (?:up|under|over|older|younger)"
+    r"|みたい|のよう|かよ| (?:me|self|could|would have)\b"
+    r"| (?:and|or) (?:up|under|over|older|younger)"
 )
 THEN_BEFORE = re.compile(
     r"当時|昔|去年|昨年|年前|\b(?:years ago|last year|back when|throwback)\b"

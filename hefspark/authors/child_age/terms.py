@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from importlib import resources
 
@@ -59,8 +58,8 @@ class Terms:
 
 
 def _entries(cells: list[str]) -> list[str]:
-    parts = (part for cell in cells for part in re.split("[,;、\n]", cell))
-    return sorted({unicodedata.normalize("NFKC", part).lower().strip() for part in parts} - {""})
+    parts = (part for cell in cells for part in re.split("[,;、\n]", plain_name(cell)))
+    return sorted({" ".join(part.split()) for part in parts} - {""})
 
 
 def _pattern(terms: list[str]) -> str:
