@@ -100,18 +100,18 @@ def _predictions(trained: Trained, with_text: bool) -> pa.Table:
 
 
 def _telling_words(trained: Trained) -> Iterator[Row]:
-    """By the z-score of a word's log odds ratio between a label's training posts and the rest."""
-    counts, words = trained.counts["words"]
+    """By a z-test of the label's share among the training posts that have the term."""
+    counts, words = trained.counts["terms"]
     is_seen = trained.folds != TEST
     targets, groups = trained.examples.targets[is_seen], trained.examples.groups[is_seen]
     present = counts.sign()
+    posts = present.sum(axis=0)
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
     # What few authors write may identify them.
     is_shared = (members @ present).sign().sum(axis=0) >= _LEAST_GROUPS_OF_A_WORD
     for label, has_it in zip(trained.examples.labels, targets.T, strict=True):
-        inside, outside = has_it @ present, ~has_it @ present
-        cells = np.array([inside, has_it.sum() - inside, outside, (~has_it).sum() - outside]) + 0.5
-        z = is_shared * ([1, -1, -1, 1] @ np.log(cells)) / np.sqrt((1 / cells).sum(axis=0))
+        share = has_it.mean()
+        z = is_shared * (has_it @ present - share * posts) / np.sqrt(posts * share * (1 - share))
         for at in np.argsort(-z, kind="stable")[:_TELLING_WORDS]:
-            if z[at] > 1.5:
+            if z[at] > 2:
                 yield {"label": label, "word": words[at].as_py(), "z": float(z[at])}

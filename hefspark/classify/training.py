@@ -55,7 +55,7 @@ def train(
     is_test, texts = folds == TEST, as_text_array(post.text for post in examples.posts)
     seen, unseen = (Texts(texts.filter(rows), tokenizer) for rows in (~is_test, is_test))
     methods = [method for method in options.chosen_methods if method in LEARNERS]
-    counts = count_all(seen, ["words", *(s for m in methods for s in LEARNERS[m].feature_sets)])
+    counts = count_all(seen, ["terms", *(s for m in methods for s in LEARNERS[m].feature_sets)])
     targets = examples.targets[~is_test]
     training = Training(counts, targets, folds[~is_test], multi_label, settings.seed)
     searched = searched_rows(targets, training.folds, options.search_posts, settings.seed)

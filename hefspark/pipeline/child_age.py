@@ -8,9 +8,9 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.authors.child_age.estimating import SOURCES, estimate_ages
+from hefspark.authors.child_age.estimating import SOURCES, estimate_ages, why_unused
 from hefspark.authors.child_age.listing import surest, with_keywords, without_authors
-from hefspark.authors.child_age.phrases import OLDEST
+from hefspark.authors.child_age.phrases import LABELS
 from hefspark.authors.child_age.selecting import SIDES, select_parenting, stated_examples
 from hefspark.authors.child_age.terms import Terms
 from hefspark.classify.classifier import KIND, Classifier
@@ -31,7 +31,7 @@ from hefspark.settings.results import ScoreSettings
 from hefspark.text.tokenizer import TokenizerSpec
 
 _KIND, _POSTS = "child-age", "posts"
-_AGES = [str(age) for age in range(OLDEST + 1)]
+_AGES = LABELS[:-1]
 
 
 def child_age(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest:
@@ -54,7 +54,7 @@ def child_age(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest
         classifiers = {
             side: Classifier.load(workspace.staging / f"{side}_classifier")
             for side, details in trained.items()
-            if details.get("is_used")
+            if "best" in details and not details["unused"]
         }
         with spark_step(spark, "Estimating ages"):
             aged = estimate_ages(selected, classifiers, options.min_probability)
@@ -114,7 +114,7 @@ def _train(
         **{name: details[name] for name in (*kept, "commonest_answer")},
         "rare_labels": rare,
         "is_split_by_author": has_authors,
-        "is_used": details["beats_chance"],
+        "unused": why_unused(details["labels"], details["beats_chance"]),
     }
 
 

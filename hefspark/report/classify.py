@@ -84,7 +84,8 @@ def _confusion_chart(cells: pd.DataFrame, labels: list[str], charted: set[str]) 
     colours, key = {**charts.SEQUENTIAL, "zmax": 1}, {"tickformat": ".0%"}
     figure = charts.heatmap([*names[rows]], [*names[across]], shares, notes, colours, key)
     if len(rows) <= _NUMBERED_LABELS:
-        figure["data"][0] |= {"customdata": matrix.tolist(), "texttemplate": "%{customdata}"}
+        trace, counts = figure["data"][0], matrix.astype(str).tolist()
+        trace |= {"hovertext": trace["text"], "text": counts, "texttemplate": "%{text}"}
     return figure
 
 

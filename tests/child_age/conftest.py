@@ -56,10 +56,10 @@ def sample_posts():
     for age, town in itertools.product(DOINGS, TOWNS):
         author = f"parent_{age}_{TOWNS.index(town)}"
         profile = f"{town}在住。{draw.choice(PHRASES[age])}のママ。{HOBBIES[age]}"
-        for number in range(4):
+        for number in range(5):
             child = draw.choice(PHRASES[age]) if number else "娘"
-            doings = "し、".join(draw.sample(DOINGS[age], 2))
-            text = f"@{author}_friend {draw.choice(TIMES)}、{child}が{doings}"
+            doings = "。".join(draw.sample(DOINGS[age], 2))
+            text = f"@{author}_friend {draw.choice(TIMES)}、{child}の話。{doings}"
             rows.append((f"{author[7:]}-{number}", text, author, profile))
     rows += [
         ("unstated", "息子がランドセルを選んだ。乳歯が抜けた", "a", None),

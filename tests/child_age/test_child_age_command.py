@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from hefspark.authors.child_age.estimating import estimate
+from hefspark.authors.child_age.estimating import estimate, why_unused
 from hefspark.authors.child_age.terms import Terms
 from hefspark.classify.classifier import Classifier
 from hefspark.cli import main
@@ -52,7 +52,7 @@ def test_an_authors_posts_are_all_on_one_side_of_the_test(run, parenting_posts):
     tested = pd.read_parquet(run[0] / "post_classifier" / "predictions").id
     authors = tested.str.partition("-")[0]
     assert 3 <= authors.nunique() <= 9
-    assert len(tested) >= 2.5 * authors.nunique()  # each has three, less any repeat
+    assert len(tested) >= 3 * authors.nunique()  # each has four, less any repeat
 
 
 def test_no_output_names_an_author_or_quotes_a_profile(run):
@@ -69,11 +69,11 @@ def test_an_age_is_listed_without_training_again(run, capsys):
     assert "1 posts for age 4" in printed and "id siblings" in printed
     assert "'3': 1" in printed  # too few to learn
     assert (out / "manifest.json").read_text() == before
-    assert json.loads(before)["ages"]["2"] == {"stated": 36, "profile": 12, "predicted": 1}
+    assert json.loads(before)["ages"]["2"] == {"stated": 48, "profile": 12, "predicted": 1}
 
 
 def test_too_few_examples_are_refused_with_the_counts(spark, parenting_posts, tmp_path, capsys):
-    parenting_posts.head(56).to_parquet(tmp_path / "few.parquet")
+    parenting_posts.head(70).to_parquet(tmp_path / "few.parquet")
     assert main(["child-age", str(tmp_path / "few.parquet"), "--out", str(tmp_path / "o")]) == 1
     assert "posts have '0': 12, '1': 0, '2': 2," in capsys.readouterr().err
 
@@ -115,3 +115,13 @@ def test_the_two_classifiers_multiply():
     post, profile = np.array([[0.45, 0.45, 0.1, 0, 0, 0, 0], [0.2, 0.7, 0.1, 0, 0, 0, 0]])
     assert estimate([], [], post, np.full(7, np.nan), 0.5).source == "unknown"
     assert estimate([], [], post, profile, 0.5) == ([1], "predicted", pytest.approx(0.315 / 0.415))
+
+
+def test_a_post_that_sounds_like_an_older_child_gets_no_age():
+    assert estimate([], [], np.eye(8)[7], np.full(8, np.nan), 0.5) == ([], "older", 1)
+
+
+def test_a_classifier_is_used_only_with_enough_examples_and_skill():
+    assert "has 40 examples" in why_unused({"0": 20, "1": 20, "7+": 500}, beats_chance=True)
+    assert "chance" in why_unused({"0": 50, "1": 50}, beats_chance=False)
+    assert why_unused({"0": 50, "1": 50}, beats_chance=True) is None

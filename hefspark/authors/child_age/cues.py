@@ -30,7 +30,7 @@ PET = _any(
     "にゃんこ ニャンコ うさぎ ウサギ ハムスター インコ 文鳥 フェレット ペット(?!ボトル) "
     "トイプー プードル チワワ ダックス 柴 ポメ コーギー レトリバー パグ シーズー マンチカン "
     "スコティッシュ キジトラ 茶トラ パピー パンダ [牡牝] 新?馬(?!鹿) 未勝利 "
-    "飼[いうっ育] チンチラ (?<![ァ-ヶ])[オメ]ス(?![ァ-ヶ]) 🐶 🐕 🐩 🐱 🐈 🐾 🐰",
+    "飼[いうっ育] 人間で[言い] チンチラ (?<![ァ-ヶ])[オメ]ス(?![ァ-ヶ]) 🐶 🐕 🐩 🐱 🐈 🐾 🐰",
     "dog doggo doggy pup puppy puppies cat kitten kitty pet rabbit bunny hamster parrot horse pony "
     "colt filly foal lab labrador retriever poodle beagle terrier husky pug corgi bulldog "
     "pit_?bull chihuahua dachshund shepherd spaniel collie tabby panda fur_?baby fur_?babies",

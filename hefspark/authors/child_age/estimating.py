@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.types import ArrayType, FloatType, IntegerType, StringType, StructField
 
-from hefspark.authors.child_age.phrases import OLDER, OLDEST
+from hefspark.authors.child_age.phrases import LABELS, OLDEST
 from hefspark.authors.child_age.selecting import SIDES
 from hefspark.classify.classifier import Classifier
 from hefspark.classify.texts import Texts
@@ -16,6 +16,8 @@ from hefspark.runtime.batches import add_columns
 
 SOURCES = ("stated", "profile", "predicted", "older", "unknown")
 """Where a post's ages come from, surest first. The last two have none."""
+
+_LEAST_EXAMPLES = 100  # with a few dozen, a lucky validation makes for confident nonsense
 
 
 class Estimate(NamedTuple):
@@ -31,16 +33,16 @@ def estimate(
     by_profile: np.ndarray,
     least_probability: float,
 ) -> Estimate:
-    """`by_post` and `by_profile` are the classifiers' (7,) probabilities, or NaN."""
-    if not stated and len(in_profile) > 1 and OLDER not in in_profile:
+    """`by_post` and `by_profile` are the classifiers' probabilities of LABELS, or NaN."""
+    if stated:
+        return _young(stated, "stated")
+    if len(in_profile) > 1:
         # Siblings: the post may tell which, if the classifier knows all their ages.
         among = by_post[in_profile]
         if (among > 0).all() and among.max() >= 2 * np.sort(among)[-2]:
-            return Estimate([in_profile[int(among.argmax())]], "profile", among.max() / among.sum())
-    for source, ages in (("stated", stated), ("profile", in_profile)):
-        if ages:
-            young = [age for age in ages if age <= OLDEST]
-            return Estimate(young, source if young else "older")
+            return _young([in_profile[int(among.argmax())]], "profile", among.max() / among.sum())
+    if in_profile:
+        return _young(in_profile, "profile")
     known = [side for side in (by_post, by_profile) if not np.isnan(side[0])]
     if not known:
         return Estimate([], "unknown")
@@ -49,7 +51,20 @@ def estimate(
         joint *= np.where(by_profile > 0, by_profile, 1 / np.count_nonzero(by_profile))
     if (probability := joint.max() / joint.sum()) < least_probability:
         return Estimate([], "unknown")
-    return Estimate([int(joint.argmax())], "predicted", probability)
+    return _young([int(joint.argmax())], "predicted", probability)
+
+
+def _young(ages: Sequence[int], source: str, probability: float | None = None) -> Estimate:
+    young = [age for age in ages if age <= OLDEST]
+    return Estimate(young, source if young else "older", probability)
+
+
+def why_unused(examples: Mapping[str, int], beats_chance: bool) -> str | None:
+    """Why a classifier with so many examples of each label must give no post its age."""
+    count = sum(examples.get(age, 0) for age in LABELS[:-1])
+    if count < _LEAST_EXAMPLES:
+        return f"it has {count} examples of the ages 0 to {OLDEST}, and needs {_LEAST_EXAMPLES}"
+    return None if beats_chance else "it does no better than chance in validation"
 
 
 def estimate_ages(
@@ -80,11 +95,11 @@ def estimate_ages(
 
 
 def _by_age(classifier: Classifier | None, texts: pa.Array, wanted: np.ndarray) -> np.ndarray:
-    """(posts, 7), with 0 for an age that the classifier lacks."""
-    shares = np.full((len(texts), OLDEST + 1), np.nan)
+    """(posts, LABELS), with 0 for an age that the classifier lacks."""
+    shares = np.full((len(texts), len(LABELS)), np.nan)
     if classifier:
         rows = np.flatnonzero(wanted & np.array(texts.is_valid()))
         found = classifier.probabilities(Texts(texts.take(rows), classifier.tokenizer))
-        placing = np.eye(OLDEST + 1)[[*map(int, classifier.labels)]]
+        placing = np.eye(len(LABELS))[[*map(LABELS.index, classifier.labels)]]
         shares[rows] = np.maximum(found, 1e-6) @ placing
     return shares

@@ -11,7 +11,8 @@ from hefspark.explore.finding import has_keyword
 from hefspark.runtime.batches import add_columns
 from hefspark.text.cleaning import LINK, MENTION
 
-_HANDLE = MENTION.replace(r"\B@", "[@＠]")  # Java sees no boundary between kana and @
+# Java sees no boundary between kana and @. Some networks have handles in any script.
+_HANDLE = MENTION.replace(r"\B@", "[@＠]") + r"|[@＠][\p{L}\p{N}_]+"
 
 
 def without_authors(posts: DataFrame) -> DataFrame:

@@ -10,6 +10,8 @@ from hefspark.authors.child_age.numerals import DIGITS, ENGLISH, JAPANESE, ORDIN
 OLDEST = 6
 OLDER = OLDEST + 1
 """Stands for every age past the paper's."""
+LABELS = (*map(str, range(OLDER)), f"{OLDER}+")
+"""The classifiers' label for each age. Without the last, a teenager would pass for 6."""
 
 
 class Kind(Enum):

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from hefspark.authors.child_age.phrases import OLDEST
+from hefspark.authors.child_age.phrases import LABELS
 from hefspark.authors.child_age.reading import read_ages
 from hefspark.authors.child_age.terms import Terms
 from hefspark.classify.examples import Example
@@ -62,9 +62,8 @@ def stated_examples(selected: DataFrame, side: str, seed: int) -> list[Example]:
     order = [draw] if is_post else [F.desc("created_at"), draw]
     author = F.coalesce("user_id", text)
     turn = F.row_number().over(Window.partitionBy(author).orderBy(*order))
-    has_one_age = (F.size(ages) == 1) & (F.array_max(ages) <= OLDEST)
     chosen = (
-        selected.where(has_one_age)
+        selected.where(F.size(ages) == 1)
         .withColumn("turn", turn)
         .where(F.col("turn") <= (_POSTS_AN_AUTHOR if is_post else 1))
         .orderBy(draw)
@@ -72,6 +71,6 @@ def stated_examples(selected: DataFrame, side: str, seed: int) -> list[Example]:
     )
     rows = chosen.select("id", text, F.array_max(ages), "user_id").collect()
     return [
-        Example(post_id if is_post else None, masked, (str(age),), author_id)
+        Example(post_id if is_post else None, masked, (LABELS[age],), author_id)
         for post_id, masked, age, author_id in rows
     ]

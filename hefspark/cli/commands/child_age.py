@@ -44,9 +44,11 @@ def run(options: Namespace, settings: Settings) -> None:
         title = f"{name.title()}s"
         if "best" in details:
             found += training_lines(details, title)
-            found += [("Unused", "it does no better than chance")] * (not details["is_used"])
+            found += [("Unused", details["unused"])] if details["unused"] else []
         else:
-            found += [(title, f"no classifier; examples by age: {listed(details['counts'])}")]
+            counts = details["counts"]
+            stated = f"too few examples ({listed(counts)})" if any(counts.values()) else ""
+            found += [(title, f"no classifier: {stated or 'none states an age'}")]
     print_summary(options.out, manifest, found=found)
     if options.age is not None:
         query = (options.age, options.keyword, options.limit)
