@@ -11,7 +11,7 @@ SETS = {
     "symptoms": (DATA / "gold" / "ja_symptoms.parquet",),
     "crisis": (DATA / "corpus" / "en_crisis.parquet",),
 }
-BERT_EPOCHS = {"emotion": 4, "symptoms": 4, "crisis": 1}
+CRISIS_ROWS_FOR_BERT = 10_000
 
 
 def tfidf_run(name, work):
@@ -19,8 +19,15 @@ def tfidf_run(name, work):
 
 
 def bert_run(name, work):
-    bert = ("--method", "bert", "--set", f"classify.epochs={BERT_EPOCHS[name]}")
-    return ensure(work / f"{name}-bert", "classify", "train", *SETS[name], *bert)
+    given = SETS[name]
+    if name == "crisis":  # the same test posts, but fewer rows and epochs, to suit one core
+        posts = pd.read_parquet(given[0]).dropna(subset="label")
+        is_test = posts["id"].isin(pd.read_parquet(tfidf_run(name, work) / "predictions")["id"])
+        seen = posts[~is_test].sample(CRISIS_ROWS_FOR_BERT, random_state=0)
+        sample = pd.concat([seen.assign(split="train"), posts[is_test].assign(split="test")])
+        sample.to_parquet(work / "crisis.parquet")
+        given = (work / "crisis.parquet", "--split", "split", "--set", "classify.epochs=1")
+    return ensure(work / f"{name}-bert", "classify", "train", *given, "--method", "bert")
 
 
 def show_methods(name, folder):
