@@ -56,8 +56,9 @@ BEFORE_ITS_NOUN = re.compile(
 )
 IS_OBJECT = re.compile("[をにと]")
 IS_OWNED = _ending(
-    r"\b(?:my|our|(?:mom|mum|mother|dad|father|mama|parent) (?:of|to) an?) (?:\w+ )?"
+    r"\b(?:my|our|(?:mom|mum|mother|dad|father|mama|parent) (?:of|to)(?: an?)?) (?:\w+ )?"
 )
+IS_PLURAL = re.compile(r"olds|.old (?:children|babies|kids|toddlers|boys|girls)\b")
 IS_ADULT = _ending(rf"{_ADULT}(?:[はがも]|って| am| is| are)? ?(?:まるで|もう|a |an )?")
 # What may stand between a child and a number that is their age: 娘は8ヶ月, "my son just turned 3".
 LINK = re.compile(
@@ -78,6 +79,7 @@ NO_AGE_BEFORE = _ending(
     r"(?:精神年齢|対象年齢|対象|中身|知能|気分|心|永遠|自称|推定|妊娠|産後|享年)"
     r"[はがの: ]{0,2}|まるで"
     r"|\b(?:like|than|as|for|if i were|if you were) an? |\b(?:like i'm|like i am|under|over|inner) "
+    r"|\b(?:every|all|each|any|average|as young as) "
 )
 NO_AGE_AFTER = re.compile(
     r"[差違用期]|[上下](?![がは])|年[上下長少]|学年|離れ|以[上下降]|未満|向[けき]|対象"

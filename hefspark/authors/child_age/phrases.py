@@ -41,6 +41,7 @@ _MONTHS = "[ヶケヵカかゕゖ箇]月"
 _YEARS_J = "(?:歳|才(?![能色覚])|(?<=[0-9])(?:さい|ちゃい))"
 _MORE_J = rf"(?:半|と?{_J}{_MONTHS}半?)?"
 _LIST_J, _LIST_E = _listed(_J, "[・&,、と]"), _listed(_E, r"-?(?:, ?(?:and |& )?| and | ?[&+] ?)")
+_BARE_M = r"(?<=[0-9])m(?! (?:\w+s|children)\b)"  # not "30M kids"
 _HALF = r"(?:[- ](?:and|&)[- ]a[- ]half| ?1[/⁄]2)?"
 _YEARS_E, _MONTHS_E = "(?:years?|yrs?)", "(?:months?|mos?|mths?|mnths?)"
 _OLD = r"\.?[- ]?olds?"
@@ -60,7 +61,11 @@ _FORMS = (
         Kind.RANGE,
         0,
     ),
-    (r"\bages? [0-9]{1,2}(?: ?[–-] ?[0-9]+| to [0-9]+|\+| and (?:up|under|over))", Kind.RANGE, 0),
+    (
+        r"\bage[ds]? [0-9]{1,2}(?: ?[–-] ?[0-9]+| to [0-9]+|\+| and (?:up|under|over))",
+        Kind.RANGE,
+        0,
+    ),
     (rf"{_NEW_J}満?{_LIST_J} ?{_YEARS_J}{_MORE_J}児(?:クラス)?", Kind.CHILD, 1),
     (rf"(?:生後|{_NEW_J})満?{_LIST_J} ?{_YEARS_J}{_MORE_J}", Kind.AGE, 1),
     (rf"(?:生後|月齢) ?約?(?P<n>{_J}) ?{_MONTHS}[半目]?", Kind.AGE, _MONTH),
@@ -88,7 +93,7 @@ _FORMS = (
     (rf"{_NEW_E}(?P<n>{_E})[- ]?days?{_OLD}{_END}", Kind.AGE, _DAY),
     (rf"\bage[ds]?:? {_LIST_E}{_HALF}{_END}(?! ?{_MONTHS_E})", Kind.AGE, 1),
     (rf"{_NEW_E}(?P<n>{ORDINAL}) b(?:irth|-)?day", Kind.NUMBER, 1),
-    (rf"{_NEW_E}(?P<n>{_E}){_HALF} ?(?:{_MONTHS_E}|(?<=[0-9])m){_END}", Kind.NUMBER, _MONTH),
+    (rf"{_NEW_E}(?P<n>{_E}){_HALF} ?(?:{_MONTHS_E}|{_BARE_M}){_END}", Kind.NUMBER, _MONTH),
     (rf"{_NEW_E}(?P<n>{_E}) (?:weeks?|wks?){_END}", Kind.NUMBER, _WEEK),
     (rf"{_NEW_E}(?P<n>{DIGITS})(?:y| ?{_YEARS_E}){_END}", Kind.NUMBER, 1),
     (rf"{_NEW_E}{_LIST_E}{_HALF}{_NOT_A_UNIT}", Kind.BARE, 1),

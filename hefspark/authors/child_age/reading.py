@@ -32,7 +32,11 @@ def read_ages(text: str) -> Reading:
         before = _SENTENCE_END.split(lowered[: phrase.start][-_CONTEXT_CHARACTERS:])[-1]
         after = lowered[phrase.end : phrase.end + _CONTEXT_CHARACTERS]
         follows_child = owners[-1:] == ["child"] and _are_listed(lowered, phrases[at - 1], phrase)
-        owners.append(_owner(phrase, before, after, has_pet, follows_child))
+        # "4-year-olds need sleep" is about no child in particular.
+        is_general = cues.IS_PLURAL.match(lowered, phrase.end - 4) and not cues.IS_OWNED.search(
+            before
+        )
+        owners.append(None if is_general else _owner(phrase, before, after, has_pet, follows_child))
         if owners[-1] == "child":
             ages[phrase.kind].update(_ages_now(phrase, before, after))
     stated = {age for kind, own in ages.items() if kind != Kind.GRADE for age in own}
