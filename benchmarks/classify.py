@@ -11,7 +11,7 @@ SETS = {
     "symptoms": (DATA / "gold" / "ja_symptoms.parquet",),
     "crisis": (DATA / "corpus" / "en_crisis.parquet",),
 }
-CRISIS_ROWS_FOR_BERT = 10_000
+CRISIS_ROWS_FOR_BERT = 5000
 
 
 def tfidf_run(name, work):

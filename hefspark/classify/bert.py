@@ -122,7 +122,8 @@ def _has_bfloat16(device: Any) -> bool:
 
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("avx512_bf16"))
+    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)  # older torch lacks it
+    return bool(capabilities().get("avx512_bf16"))
 
 
 def _tokens(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:

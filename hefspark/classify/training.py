@@ -66,7 +66,7 @@ def train(
         best_first = sorted(candidates, key=lambda candidate: -candidate.f1)
         chosen = [next(c for c in best_first if c.method == method) for method in methods]
         models = spread("Fitting", fit_chosen, training, chosen)
-        fitted = [(one, *model) for one, model in zip(chosen, models, strict=True)]
+        fitted = [(one, model, took) for one, (model, took) in zip(chosen, models, strict=True)]
     if BERT in options.chosen_methods:
         fitted.append(_bert(seen, training, settings))
         candidates.append(fitted[-1][0])
