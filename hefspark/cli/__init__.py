@@ -27,6 +27,8 @@ _COMMANDS = (
     "evaluate",
     "impact",
     "events",
+    "classify",
+    "child-age",
 )
 
 

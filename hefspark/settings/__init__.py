@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator
 
 from hefspark.errors import SettingsError
+from hefspark.settings.classifying import ChildAgeSettings, ClassifySettings
 from hefspark.settings.evaluating import EvaluateSettings
 from hefspark.settings.events import EventSettings
 from hefspark.settings.impact import ImpactSettings
@@ -37,6 +38,8 @@ class Settings(Section):
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
     impact: ImpactSettings = Field(default_factory=ImpactSettings)
     events: EventSettings = Field(default_factory=EventSettings)
+    classify: ClassifySettings = Field(default_factory=ClassifySettings)
+    child_age: ChildAgeSettings = Field(default_factory=ChildAgeSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")
