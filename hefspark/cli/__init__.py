@@ -25,6 +25,9 @@ _COMMANDS = (
     "suggest",
     "promote",
     "evaluate",
+    "mood",
+    "bursts",
+    "nowcast",
 )
 
 

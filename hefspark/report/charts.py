@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -88,6 +88,78 @@ def lines(
     y_axis = {"title": {"text": label(y_title)}, "tickformat": style}
     height = 280 + 10 * min(len(traces), 20)
     return _figure(traces, height, xaxis={"title": {"text": label(x_title)}}, yaxis=y_axis)
+
+
+class Curve(NamedTuple):
+    values: ArrayLike
+    colour: str = BLUE
+    width: float = 1.6
+    dash: str = "solid"
+
+
+class Mark(NamedTuple):
+    """A point to single out. `note` shows under the pointer."""
+
+    x: Any
+    y: float
+    note: str
+
+
+def timeline(
+    times: Sequence[str],
+    curves: Mapping[str, Curve],
+    y_title: str,
+    *,
+    joined: ArrayLike,
+    marks: Sequence[Mark] = (),
+    height: int = 230,
+) -> Figure:
+    """`joined` says of each time but the last whether the next follows it without a gap."""
+    gaps = np.flatnonzero(~np.asarray(joined, bool)) + 1
+    x = np.insert(np.array(times, object), gaps, None).tolist()
+    # A value between two gaps has no line to show it.
+    dots = {"mode": "lines+markers", "marker": {"size": 2.5}} if len(gaps) else {"mode": "lines"}
+    traces = [
+        {
+            "type": "scatter",
+            "name": label(name, _NAME_LENGTH),
+            "x": x,
+            "y": numbers(np.insert(np.asarray(curve.values, float), gaps, np.nan)),
+            "line": {"color": curve.colour, "width": curve.width, "dash": curve.dash},
+            **dots,
+        }
+        for name, curve in curves.items()
+    ]
+    if marks:
+        traces.append({**_marked(marks, ORANGE, 7), "showlegend": False})
+    y_axis = {"title": {"text": label(y_title)}}
+    legend = len(curves) > 1
+    return _figure(traces, height, xaxis={"type": "date"}, yaxis=y_axis, showlegend=legend)
+
+
+def scatter(points: Sequence[Mark], named: Sequence[Mark], x_title: str, y_title: str) -> Figure:
+    """Grey `points`, and `named` ones with their notes beside them."""
+    written = {"mode": "markers+text", "textposition": "top center", "cliponaxis": False}
+    traces = [_marked(points, GREY, 5), {**_marked(named, BLUE, 8), **written}]
+    x_axis, y_axis = ({"title": {"text": label(title)}} for title in (x_title, y_title))
+    margin = {"l": 8, "r": 30, "t": 20, "b": 8}
+    return _figure(traces, 360, xaxis=x_axis, yaxis=y_axis, showlegend=False, margin=margin)
+
+
+def colour(number: int) -> str:
+    return _PALETTE[number % len(_PALETTE)]
+
+
+def _marked(marks: Sequence[Mark], colour: str, size: int) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [mark.x if isinstance(mark.x, str) else numbers([mark.x])[0] for mark in marks],
+        "y": numbers([mark.y for mark in marks]),
+        "text": [label(mark.note) for mark in marks],
+        "hoverinfo": "text",
+        "marker": {"color": colour, "size": size},
+    }
 
 
 def columns(x: Iterable[Any], y: ArrayLike, y_title: str) -> Figure:

@@ -15,6 +15,7 @@ from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings,
 from hefspark.settings.reading import InputSettings
 from hefspark.settings.results import ReportSettings, ScoreSettings
 from hefspark.settings.section import Section
+from hefspark.settings.trends import BurstSettings, MoodSettings, NowcastSettings
 
 _SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
 
@@ -33,6 +34,9 @@ class Settings(Section):
     scores: ScoreSettings = Field(default_factory=ScoreSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
+    mood: MoodSettings = Field(default_factory=MoodSettings)
+    bursts: BurstSettings = Field(default_factory=BurstSettings)
+    nowcast: NowcastSettings = Field(default_factory=NowcastSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")

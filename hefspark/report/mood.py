@@ -1,0 +1,100 @@
+"""The report of `mood`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hefspark.explore.periods import WEEKDAYS
+from hefspark.report import charts
+from hefspark.report.charts import Curve, Mark
+from hefspark.report.page import quotes_posts, write_page
+from hefspark.runtime.storage import Location
+from hefspark.settings import Settings
+from hefspark.trends.calendar import Calendar
+from hefspark.trends.mood import Moods
+
+MAX_POINTS = 5000
+"""The latest periods that charts show, so that a page stays small."""
+
+_LISTED_WORDS = 25
+
+
+def write_mood_page(
+    folder: Location,
+    moods: Moods,
+    details: dict[str, Any],
+    aspects: Sequence[str],
+    settings: Settings,
+) -> None:
+    calendar = Calendar(settings.mood.period, settings.time_zone)
+    by_mood = {name: rows.tail(MAX_POINTS) for name, rows in moods.series.groupby("mood")}
+    names = list(details["shares"])
+    periods, posts = by_mood[names[0]][["period", "posts"]].to_numpy().T
+    times, joined = calendar.names(periods), np.diff(periods) == 1
+    peaks = moods.peaks.assign(
+        when=calendar.names(moods.peaks["period"]), behind=moods.peaks["words"].map(", ".join)
+    )
+
+    def of_all(column: str) -> charts.Figure:
+        curves = {m: Curve(by_mood[m][column], charts.colour(n)) for n, m in enumerate(names)}
+        return charts.timeline(times, curves, "score", joined=joined, height=280)
+
+    def section(name: str) -> dict[str, Any]:
+        rows, own = by_mood[name], peaks[peaks["mood"] == name]
+        curves = {
+            "score": Curve(rows["score"], charts.GREY, 1),
+            "smoothed": Curve(rows["smoothed"], width=2),
+        }
+        marks = [Mark(p.when, p.score, f"{p.when}: {p.name}") for p in own.itertuples()]
+        return {
+            "name": name,
+            "chart": charts.timeline(times, curves, "score", joined=joined, marks=marks),
+            "peaks": own.to_dict("records"),
+            "words": moods.words.loc[moods.words["mood"] == name, "word"].head(_LISTED_WORDS),
+        }
+
+    write_page(
+        folder,
+        "mood.html",
+        **details,
+        quotes=quotes_posts(settings),
+        calendar=calendar,
+        window=settings.mood.smoothing,
+        aspects=aspects,
+        shown=len(periods),
+        smoothed=of_all("smoothed"),
+        volume=charts.columns(times, posts, "posts"),
+        shift=of_all("shift"),
+        shifts=[_largest_shifts(name, by_mood[name], times) for name in names],
+        moods=[section(name) for name in names],
+        **_projections(moods, names, periods, peaks, calendar),
+    )
+
+
+def _largest_shifts(name: str, rows: pd.DataFrame, times: list[str]) -> dict[str, Any]:
+    shifts = rows["shift"].fillna(0).to_numpy()
+    rise, fall = shifts.argmax(), shifts.argmin()
+    dated = {"rise_at": times[rise], "fall_at": times[fall]}
+    return {"mood": name, "rise": shifts[rise], "fall": shifts[fall], **dated}
+
+
+def _projections(
+    moods: Moods, names: list[str], periods: np.ndarray, peaks: pd.DataFrame, calendar: Calendar
+) -> dict[str, Any]:
+    all_points, loadings, explained = moods.projection
+    points, times = all_points[-len(periods) :], calendar.names(periods)
+    marks = [Mark(x, y, time) for (x, y), time in zip(points, times, strict=True)]
+    highest = set(peaks.groupby("mood").head(2)["when"])
+    titles = [f"component {n} ({share:.0%})" for n, share in enumerate(explained, 1)]
+    means = pd.DataFrame(points).groupby(calendar.starts(periods).weekday).mean()
+    weekdays = [Mark(x, y, WEEKDAYS[day]) for day, x, y in means.itertuples()]
+    return {
+        "projection": charts.scatter(marks, [m for m in marks if m.note in highest], *titles),
+        "weekdays": None if calendar.unit == "week" else charts.scatter([], weekdays, *titles),
+        "loadings": [
+            {"mood": name, "first": first, "second": second}
+            for name, (first, second) in zip(names, loadings, strict=True)
+        ],
+    }

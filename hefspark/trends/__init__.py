@@ -1,0 +1,1 @@
+"""Trends over time: mood, bursts of new information, and nowcasting."""

@@ -1,0 +1,12 @@
+"""The few posts that stand for a peak or a flagged period."""
+
+import pandas as pd
+
+EXAMPLE_CHARACTERS = 1200
+EXAMPLES = 3
+
+
+def best_examples(posts: pd.DataFrame) -> list[dict[str, str]]:
+    """The `id` and `text` of the posts with most `merit`, and no text twice."""
+    ordered = posts.sort_values(["merit", "id"], ascending=[False, True])
+    return ordered.drop_duplicates("text").head(EXAMPLES)[["id", "text"]].to_dict("records")
