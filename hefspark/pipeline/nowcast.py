@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-
 from hefspark.errors import InputError
 from hefspark.explore.scores import ScoreKey
 from hefspark.pipeline.analysis import Analysis, Material

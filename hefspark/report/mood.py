@@ -52,7 +52,7 @@ def write_mood_page(
             "name": name,
             "chart": charts.timeline(times, curves, "score", joined=joined, marks=marks),
             "peaks": own.to_dict("records"),
-            "words": moods.words.loc[moods.words["mood"] == name, "word"].head(_LISTED_WORDS),
+            "words": moods.words.loc[moods.words["mood"] == name, "word"].tolist()[:_LISTED_WORDS],
         }
 
     write_page(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-_RATE_STEP = 1.5  # Kleinberg's s
+_RATE_STEP = 2.0  # Kleinberg's s
 _LEVEL_COST = 1.0  # Kleinberg's γ
 _VOLUME_PERIODS = 61
 
