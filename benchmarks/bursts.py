@@ -83,7 +83,7 @@ def detectors(seed, with_decoys):
     levels = burst_indices.burst_levels(posts, burst_indices.usual_volume(posts))
     words = (said + reported).sum(axis=1)
     whole, so_far = (
-        burst_indices.indices(levels, burst_indices.information(new, words, flag), 0, own.window)
+        burst_indices.indices(levels, burst_indices.information(new, words, flag), own)
         for flag in (False, True)
     )
     scores = {

@@ -25,6 +25,7 @@ class BurstSettings(Section):
     period: Period = "day"
     window: int = Field(30, ge=1)
     alpha: float = Field(0.09, ge=0, le=1)
+    unfocused_alpha: float = Field(0.75, ge=0, le=1)
     hashtags: int = Field(0, ge=0, le=100)
     word_count: Literal["whole", "so_far"] = "whole"
 

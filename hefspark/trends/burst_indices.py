@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from hefspark.settings.trends import BurstSettings
+
 _RATE_STEP = 2.0  # Kleinberg's s
 _LEVEL_COST = 1.0  # Kleinberg's γ
 _VOLUME_PERIODS = 61
@@ -53,18 +55,18 @@ def above_stopper(index: np.ndarray, alpha: float) -> np.ndarray:
     return index > alpha * index.max()
 
 
-def indices(levels: np.ndarray, bits: np.ndarray, alpha: float, window: int) -> pd.DataFrame:
+def indices(levels: np.ndarray, bits: np.ndarray, own: BurstSettings) -> pd.DataFrame:
     burst, news = scaled(levels), scaled(bits)
     focused, unfocused = burst * news, (1 - burst) * news  # equations 5 and 6
     # Until a window has passed, words are new only because the posts begin there.
-    has_memory = np.arange(len(levels)) >= min(window, len(levels) // 2)
+    has_memory = np.arange(len(levels)) >= min(own.window, len(levels) // 2)
     return pd.DataFrame(
         {
             "burst": burst,
             "information": news,
             "focused": focused,
             "unfocused": unfocused,
-            "flagged": above_stopper(focused, alpha),
-            "flagged_unfocused": above_stopper(unfocused * has_memory, alpha),
+            "flagged": above_stopper(focused, own.alpha),
+            "flagged_unfocused": above_stopper(unfocused * has_memory, own.unfocused_alpha),
         }
     )

@@ -71,7 +71,7 @@ def find_bursts(
         levels = burst_indices.burst_levels(counts["posts"].to_numpy(), volume)
         new, words = counts["new_words"].to_numpy(), counts["words"].to_numpy()
         bits = burst_indices.information(new, words, own.word_count == "so_far")
-        table = burst_indices.indices(levels, bits, own.alpha, own.window)
+        table = burst_indices.indices(levels, bits, own)
         table = pd.concat([table, counts.reset_index(drop=True)], axis=1)
         listed = mine["listed"].reindex(periods).to_numpy()
         series.append(table.assign(period=periods, topic=topic, number=number, listed=listed))

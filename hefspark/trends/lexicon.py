@@ -78,8 +78,8 @@ def load_lexicon(file: Location | None, settings: Settings) -> Lexicon:
     return Lexicon.of(pairs, settings.mood.moods)
 
 
-def negation_words() -> dict[str, list[str]]:
-    return {role: words.split() for role, words in _shipped("negation").items()}
+def grammar() -> dict[str, list[str]]:
+    return {role: words.split() for role, words in _shipped("grammar").items()}
 
 
 def _shipped(name: str) -> dict[str, str]:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import functools
+import re
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hefspark.text.cleaning import as_text_array
+from hefspark.text.japanese import open_mecab
 from hefspark.text.tokenizer import TokenizerSpec
-from hefspark.trends.lexicon import Lexicon, negation_words
-from hefspark.trends.words import Coded, WordReader
+from hefspark.trends.lexicon import Lexicon, grammar
+from hefspark.trends.words import JAPANESE, PUNCTUATION, Coded, WordReader, entry_words, inflections
 
-_OTHER_WORD, _PUNCTUATION = 0, 1
+_ENDING = re.compile("(?<=..)(?:する|くる|です|だ)$|[いうくぐすつぬぶむる]$")
+_NOT_JAPANESE = r"[^ぁ-ヿ\x{3400}-\x{9fff}々、。!?.~〜「」\d\s]"
 _WORDS_BEFORE, _WORDS_AFTER = 3, 5
 
 
@@ -31,22 +34,18 @@ class Matcher:
     """
 
     def __init__(self, lexicon: Lexicon, tokenizer: TokenizerSpec) -> None:
-        codes: dict[str, int] = {}
-
-        def add(word: str) -> int:
-            return codes.setdefault(word, len(codes) + 2)
-
-        entries = WordReader(tokenizer, add)(as_text_array(lexicon.terms))
-        roles = {role: list(map(add, words)) for role, words in negation_words().items()}
-        known = {*entries.written.tolist(), *(code for role in roles.values() for code in role)}
-        wanted = {word: code for word, code in codes.items() if code in known}
-        self._read = WordReader(
-            tokenizer,
-            lambda word: wanted.get(word, _OTHER_WORD if word.isalnum() else _PUNCTUATION),
-        )
-        self._is = {role: np.isin(range(len(codes) + 2), found) for role, found in roles.items()}
-        self._is["ends"][[_PUNCTUATION, *(c for w, c in wanted.items() if not w.isalnum())]] = True
-        self._build_trie(entries, len(codes) + 2)
+        mecab, roles = open_mecab(tokenizer.dictionary, tokenizer.user_dictionary), grammar()
+        irregular = dict(pair.split(":") for pair in roles.pop("irregular"))
+        entries = [entry_words(mecab, term) for term in lexicon.terms]
+        known = dict.fromkeys(chain(*entries, *roles.values()))
+        codes = {word: code for code, word in enumerate(known, PUNCTUATION + 1)}
+        stems = [word for word in known if word.isascii() and word.isalpha() and len(word) > 2]
+        bases = {form: word for word in stems for form in inflections(word)} | irregular
+        self._read = WordReader(mecab, codes, bases, _japanese_stems(lexicon.terms))
+        by_code = ["other", ".", *known]
+        self._is = {role: np.isin(by_code, words) for role, words in roles.items()}
+        self._is["ends"] |= ~np.char.isalnum(by_code)
+        self._build_trie([[codes[word] for word in entry] for entry in entries], len(by_code))
 
     def __call__(self, texts: pa.Array) -> Matches:
         words = self._read(texts)
@@ -55,11 +54,13 @@ class Matcher:
         order = np.argsort(words.post[start], kind="stable")
         return Matches(words.post[start][order], entry[order], negated[order])
 
-    def _build_trie(self, entries: Coded, code_count: int) -> None:
+    def _build_trie(self, entries: list[list[int]], code_count: int) -> None:
         edges: dict[tuple[int, int], int] = {}
         last_nodes: dict[int, int] = {}
-        for entry, code in zip(entries.post.tolist(), entries.written.tolist(), strict=True):
-            last_nodes[entry] = edges.setdefault((last_nodes.get(entry, 0), code), len(edges) + 1)
+        for entry, codes in enumerate(entries):
+            for code in codes:
+                edge = (last_nodes.get(entry, 0), code)
+                last_nodes[entry] = edges.setdefault(edge, len(edges) + 1)
         places = tuple(np.array(list(edges), int).reshape(-1, 2).T)
         self._edges = sparse.csr_array((list(edges.values()), places), (len(edges) + 1, code_count))
         self._first = self._edges[[0]].toarray()[0].astype(np.int32)
@@ -117,6 +118,12 @@ class Matcher:
 def open_matcher(lexicon: Lexicon, tokenizer: TokenizerSpec) -> Matcher:
     """The process's matcher, with its warm caches."""
     return Matcher(lexicon, tokenizer)
+
+
+def _japanese_stems(terms: tuple[str, ...]) -> str:
+    """A pattern that any Japanese text with one of the terms has. Most texts then need no MeCab."""
+    stems = (_ENDING.sub("", term) or term[0] for term in terms if JAPANESE.search(term))
+    return "|".join([_NOT_JAPANESE, *sorted({re.escape(stem.split()[0]) for stem in stems})])
 
 
 def _either(start: np.ndarray, written: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.decomposition import PCA
 
+from hefspark.settings.trends import BurstSettings
 from hefspark.trends import burst_indices, mood_series
 
 
@@ -68,7 +69,7 @@ def test_the_equations_on_a_worked_example():
     assert burst_indices.information(new, words, True) == pytest.approx([2, 0, 2, 10 / 32])
     bits = burst_indices.information(new, words, False)
     assert bits == pytest.approx(new * 5 / 32)
-    table = burst_indices.indices(np.array([0, 4, 3, 0]), bits, alpha=0.5, window=1)
+    table = burst_indices.indices(np.array([0, 4, 3, 0]), bits, BurstSettings(alpha=0.5, window=1))
     assert list(table["focused"]) == [0, 0, 0.75, 0]
     assert list(table["unfocused"]) == [0.5, 0, 0.25, 0.25]
     assert list(table["flagged"]) == [False, False, True, False]
