@@ -1,7 +1,7 @@
 """Linear models of a series on the shares of terms and aspects. No Spark."""
 
 import warnings
-from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -17,8 +17,7 @@ _MIN_PRESENCE = 0.2  # of the known periods
 _MAX_FEATURES = 1000  # for the methods that iterate
 _SAMPLES, _SAMPLED_FEATURES, _CONSENSUS = 16, 200, 0.5
 
-Path = Callable[[np.ndarray, np.ndarray, np.ndarray, int], np.ndarray]
-"""(strengths, features) weights from standardised features, a target, their kinds and a seed."""
+_L1_SHARES = {"ridge": (0,), "lasso": (1,), "elastic-net": (0.9, 0.1, 0), "bolasso": (1,)}
 
 
 def smoothed_shares(
@@ -49,26 +48,30 @@ def linear_learner(
     shares = [smoothed_shares(counts, posts, times, half_life) for half_life in half_lives]
     # The root gives a rare term's share about the same noise as a common one's.
     features = shares if is_plain else [np.sqrt(share) for share in shares]
+    names = [
+        f"a half-life of {half_life} periods, ℓ1 share {l1_share} and strength {strength:.2g}"
+        for half_life, l1_share, strength in product(
+            half_lives, _L1_SHARES.get(method, ()), _STRENGTHS
+        )
+    ] or ["the sum of the shares"]
 
     def learn(targets: np.ndarray) -> Candidates:
         known = len(targets)
         is_present = (counts[:known] > 0).mean(axis=0) >= (0 if is_listed else _MIN_PRESENCE)
         usable = np.flatnonzero(is_present & (np.ptp(shares[0][:known], axis=0) > 1e-12))
-        parts, names = [], []
+        parts = []
         for half_life, whole in zip(half_lives, features, strict=True):
             mean, spread = whole[:known, usable].mean(axis=0), whole[:known, usable].std(axis=0)
             standard = (whole[:, usable] - mean) / spread
             if is_plain:
                 fits = [_keyphrase(standard[:known] * spread, y) * spread for y in targets.T]
             else:
-                fits = [_PATHS[method](standard[:known], y, kinds[usable], seed) for y in targets.T]
+                fits = [_path(method, standard[:known], y, kinds[usable], seed) for y in targets.T]
             weights = np.zeros((2, len(fits[0]), counts.shape[1], len(fits)))
             weights[0][:, usable] = fitted = np.stack(fits, axis=-1)
             weights[1][:, usable] = fitted / (spread * (1 if is_plain else 2 * mean))[:, None]
             parts.append((standard @ fitted, *weights))
-            names += [f"half-life {half_life}, strength {s:.2g}" for s in _STRENGTHS]
         estimates, weights, post_weights = map(np.concatenate, zip(*parts, strict=True))
-        names = ["the sum of the shares"] if is_plain else names
         return Candidates(estimates, weights, post_weights, weights[:, :0], names)
 
     return learn
@@ -80,7 +83,17 @@ def _keyphrase(shares: np.ndarray, target: np.ndarray) -> np.ndarray:
     return np.full((1, shares.shape[1]), score @ target / max(score @ score, 1e-300))
 
 
-def _ridge(features: np.ndarray, target: np.ndarray, kinds: np.ndarray, seed: int) -> np.ndarray:
+def _path(
+    method: str, features: np.ndarray, target: np.ndarray, kinds: np.ndarray, seed: int
+) -> np.ndarray:
+    """(ℓ1 shares × strengths, features) weights for standardised features."""
+    if method == "bolasso":
+        return _bolasso(features, target, kinds, seed)
+    shares = _L1_SHARES[method]
+    return np.vstack([_net(features, target, s) if s else _ridge(features, target) for s in shares])
+
+
+def _ridge(features: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Solved over periods, which are far fewer than terms."""
     sizes, axes = np.linalg.eigh(features @ features.T)
     penalties = 30 * max(sizes.mean(), 1) * _STRENGTHS[:, None] ** 2
@@ -123,11 +136,3 @@ def _bolasso(features: np.ndarray, target: np.ndarray, kinds: np.ndarray, seed: 
     for row, is_kept in zip(weights, votes >= _CONSENSUS * _SAMPLES, strict=True):
         row[is_kept] = np.linalg.lstsq(features[:, is_kept], target, rcond=1e-3)[0]
     return weights
-
-
-_PATHS: dict[str, Path] = {
-    "ridge": _ridge,
-    "lasso": lambda features, target, kinds, seed: _net(features, target, 1),
-    "elastic-net": lambda features, target, kinds, seed: _net(features, target, 0.1),
-    "bolasso": _bolasso,
-}
