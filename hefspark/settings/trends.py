@@ -38,7 +38,7 @@ class NowcastSettings(Section):
     min_posts: int | None = Field(None, ge=1)
     test_periods: int = Field(50, ge=1)
     step: int = Field(5, ge=1)
-    max_terms: int = Field(5000, ge=1, le=100_000)
+    max_terms: int | None = Field(None, ge=1, le=100_000)
     max_users: int = Field(1000, ge=2, le=100_000)
 
     @field_validator("ngrams", mode="before")

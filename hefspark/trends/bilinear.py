@@ -5,6 +5,7 @@ A period's estimate for task t is uₜᵀ Q wₜ + βₜ, where Q is its sparse 
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from scipy import sparse
 from hefspark.trends.forward import Candidates, Learner
 
 _STRENGTHS, _BEN_L1_SHARE = (0.5, 0.2, 0.05), 0.5
-_ROUNDS, _ROUND_TOLERANCE = 10, 1e-3
+_ROUNDS, _ROUND_TOLERANCE = 8, 1e-3
 _STEPS, _STEP_TOLERANCE = 300, 1e-4
 _NEW_FEATURES = 100
 
@@ -25,13 +26,17 @@ class Cells:
     def __init__(self, places: tuple[np.ndarray, ...], values: np.ndarray, shape: tuple[int, ...]):
         period, user, word = places
         self.periods, self.users, self.words = shape
-        wide = period.astype(np.int64)
+        wide = period.astype(np.int32 if self.periods * max(shape[1:]) < 2**31 else np.int64)
         self._by_user = sparse.csr_array(
             (values, (user, wide * self.words + word)), (self.users, self.periods * self.words)
         )
         self._by_word = sparse.csr_array(
             (values, (word, wide * self.users + user)), (self.words, self.periods * self.users)
         )
+
+    @functools.cached_property
+    def of_everyone(self) -> np.ndarray:
+        return self.over_users(np.ones((self.users, 1)))[0]
 
     def over_users(self, weights: np.ndarray) -> np.ndarray:
         """(tasks, periods, words) from (users, tasks): `einsum("iuw,ut->tiw", Q, weights)`."""
@@ -88,7 +93,7 @@ def fit_bilinear(
     """
     known, tasks = targets.shape
     users, words = np.ones((cells.users, tasks)), np.zeros((cells.words, tasks))
-    design = _centred(cells.over_users(users), known)
+    design = _centred(np.stack([cells.of_everyone] * tasks), known)
     l1 = strength * _row_norms(_products(design[:, :known], targets)).max() / known
     ridge = (1 - l1_share) / l1_share
     # λ₂ is in other units than λ₁: those of a weight, which is about 1 over a feature's spread.

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
+from threadpoolctl import threadpool_limits
 
 from hefspark.runtime.progress import step as progress
 
 MIN_TRAINING = 6
 MIN_PERIODS = 16
-_TREND_DECAY = 0.7
 
 
 class Candidates(NamedTuple):
@@ -72,26 +72,26 @@ def validate(
     learn: Learner,
     learn_finally: Learner,
     values: np.ndarray,
-    times: np.ndarray,
     plan: Plan,
     is_joint: bool = False,
 ) -> Validation:
-    """`values` is (known periods, targets); `times` has all periods, in units of a usual one.
+    """`values` is (known periods, targets); learners also estimate the periods after those.
 
     `is_joint`: the targets share one model, and so one candidate.
     """
     known, cuts = len(values), [*plan.tuning_cuts, *plan.test_cuts, len(values)]
     fitted: dict[int, np.ndarray] = {}
     forecasts = []
-    with progress("Fitting") as report:
+    # The arrays are small, so more threads only wait for each other.
+    with progress("Fitting") as report, threadpool_limits(1):
         for done, cut in enumerate(cuts):
             mean, spread = values[:cut].mean(axis=0), _spread(values[:cut])
             candidates = (learn if cut < known else learn_finally)((values[:cut] - mean) / spread)
             estimates = candidates.estimates * spread + mean
             if cut >= plan.test_cuts[0]:
-                past = _Past(values[:cut], times, fitted, plan.step)
+                past = _Past(values[:cut], fitted, plan.step)
                 chosen = past.best_candidates(is_joint)
-                end = min(cut + plan.step, known) if cut < known else len(times)
+                end = min(cut + plan.step, known) if cut < known else estimates.shape[1]
                 forecasts.append(past.forecast(estimates, chosen, end))
             fitted[cut] = estimates
             report(done + 1, len(cuts))
@@ -105,7 +105,6 @@ class _Past:
     """All that is known at a cut: the values before it, and the estimates made at earlier cuts."""
 
     values: np.ndarray
-    times: np.ndarray
     fitted: dict[int, np.ndarray]
     step: int
 
@@ -128,31 +127,27 @@ class _Past:
         return [(cut, min(cut + self.step, len(self.values))) for cut in self.fitted]
 
     def _blend(self, text: np.ndarray, target: int, candidate: int, end: int) -> np.ndarray:
-        """The last value, moved by as much of each sign as would have helped at earlier cuts."""
+        """The average of three estimates that would have done best at earlier cuts.
+
+        Weights that add up to 1 cannot overshoot at a turning point, as free ones do.
+        """
         values = self.values[:, target]
-        signs = [
-            self._signs(self.fitted[cut][candidate, :, target], values[:cut], stop)
+        misses = [
+            _ingredients(self.fitted[cut][candidate, :, target], values[:cut], stop)
+            - values[cut:stop, None]
             for cut, stop in self._blocks
         ]
-        moves = [values[cut:stop] - values[cut - 1] for cut, stop in self._blocks]
-        weights, _ = optimize.nnls(np.concatenate(signs), np.concatenate(moves), maxiter=1000)
-        now = self._signs(text, values, end)
-        ahead = self.times[len(values) : end] - self.times[len(values) - 1]
-        # Far ahead, the last value fades and the text takes over, but no more than that.
-        pull = np.minimum(weights[0] + weights[1] * ahead, 1)
-        return (
-            values[-1]
-            + pull * now[:, 0]
-            + (1 - pull * (ahead > self.step)) * (now[:, 2:] @ weights[2:])
-        )
+        errors = np.concatenate(misses) / _spread(values)
+        # The row of ones only sets the weights' sum; their proportions are the best for any sum.
+        wanted = np.append(np.zeros(len(errors)), 1)
+        weights, _ = optimize.nnls(np.vstack([errors, np.ones(errors.shape[1])]), wanted)
+        return _ingredients(text, values, end) @ (weights / weights.sum())
 
-    def _signs(self, text: np.ndarray, values: np.ndarray, end: int) -> np.ndarray:
-        """The text's distance from the last value, also by time; its change; the fading trend."""
-        last = len(values) - 1
-        ahead, coming = self.times[last + 1 : end] - self.times[last], text[last + 1 : end]
-        trend = (values[-1] - values[-2]) / (self.times[last] - self.times[last - 1])
-        distance, faded = coming - values[-1], 1 - _TREND_DECAY**ahead
-        return np.stack([distance, ahead * distance, coming - text[last], faded * trend], axis=1)
+
+def _ingredients(text: np.ndarray, known: np.ndarray, end: int) -> np.ndarray:
+    """The last value, the text's estimate, and the last value moved by the text's change."""
+    coming, last = text[len(known) : end], known[-1]
+    return np.stack([np.full(len(coming), last), coming, last + coming - text[len(known) - 1]], 1)
 
 
 def _spread(values: np.ndarray) -> np.ndarray:

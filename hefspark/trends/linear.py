@@ -60,7 +60,7 @@ def linear_learner(
         is_present = (counts[:known] > 0).mean(axis=0) >= (0 if is_listed else _MIN_PRESENCE)
         usable = np.flatnonzero(is_present & (np.ptp(shares[0][:known], axis=0) > 1e-12))
         parts = []
-        for half_life, whole in zip(half_lives, features, strict=True):
+        for whole in features:
             mean, spread = whole[:known, usable].mean(axis=0), whole[:known, usable].std(axis=0)
             standard = (whole[:, usable] - mean) / spread
             if is_plain:

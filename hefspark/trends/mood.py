@@ -68,9 +68,11 @@ def measure_moods(
 ) -> Moods:
     calendar, window = Calendar(settings.mood.period, settings.time_zone), settings.mood.smoothing
     dated = readable(posts).withColumn("period", calendar.period)
+    # Posts without a time are only counted, each by itself.
     text = F.when(F.col("period").isNotNull(), F.col("text")).otherwise("").alias("text")
+    said = F.when(F.col("period").isNotNull(), utterance()).otherwise(F.xxhash64("id"))
     matched = with_mood_terms(
-        dated.select("period", utterance(), text), lexicon, tokenizer, "terms", ["text"]
+        dated.select("period", said.alias("utterance"), text), lexicon, tokenizer, "terms", ["text"]
     )
     found = to_pandas(count_terms(matched))
     undated = int(found.loc[found["period"].isna(), "posts"].sum())

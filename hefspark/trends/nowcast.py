@@ -26,6 +26,7 @@ BILINEAR = ("ben", "bgl")
 
 _SIZES = {"1": [1], "2": [2], "hybrid": [1, 2]}
 _WEIGHED_TERMS = 1000
+_MAX_TERMS = {"linear": 5000, "bilinear": 2000}
 _TUNING_CUTS = {"linear": 20, "bilinear": 8}
 
 
@@ -65,7 +66,7 @@ def estimate_series(
         is_term = terms.table[span].to_numpy()
         rows = cells[is_term[cells["term"]]]
         rows = rows[users.table[span].to_numpy()[rows["user_id"]]] if users else rows
-        period, term = rows["period"].to_numpy(), (is_term.cumsum() - 1)[rows["term"]]
+        period, term = rows["period"].to_numpy(), (is_term.cumsum(dtype=np.int32) - 1)[rows["term"]]
         used = names[np.concatenate([is_term, np.ones(shares.shape[1], bool)])]
         if users:
             places = (period, rows["user_id"].to_numpy(), term)
@@ -82,7 +83,7 @@ def estimate_series(
         return linear_learner(own.method, *arguments), used
 
     (learn, _), (learn_finally, features) = learner("early"), learner("overall")
-    result = validate(learn, learn_finally, values, periods.times, plan, own.method == "bgl")
+    result = validate(learn, learn_finally, values, plan, own.method == "bgl")
     targets = list(periods.values.columns)
     final, user_ids = result.final, users.table["user_id"].to_numpy() if users else names[:0]
     words = _weights(result, targets, "term", features, final.weights, final.post_weights)
@@ -124,7 +125,8 @@ def _count(
             )
         counts = users.numbered(counts)
     counts = counts.where(F.col("term") != ANY_POST)
-    terms = Choice.of(counts, "term", first_test, max(own.max_terms, len(candidates)))
+    most_terms = own.max_terms or _MAX_TERMS["bilinear" if is_bilinear else "linear"]
+    terms = Choice.of(counts, "term", first_test, len(candidates) or most_terms)
     if not terms.table["early"].any():
         which = "none of the listed terms" if candidates else "no terms"
         raise InputError(f"The posts before the test periods have {which}. Check their spelling.")

@@ -39,7 +39,7 @@ def _errors(actual: pd.Series, estimated: pd.Series) -> dict[str, float]:
 def _verdict(rmse: dict[str, float], method: str) -> str:
     best = min(_BASELINES.values(), key=rmse.__getitem__)
     if rmse[best] <= rmse[method]:
-        return f"A baseline wins: the {best} does as well or better, so do not rely on these posts."
+        return f"A baseline wins: the {best} does as well or better."
     gain = f"It beats both baselines, with {1 - rmse[method] / rmse[best]:.0%} less error"
     if rmse.get("text alone", 0) >= rmse[best]:
         return f"{gain} than the {best}. Text alone loses to that baseline."

@@ -23,7 +23,7 @@ def planted_words():
 def validated(method, counts, values):
     kinds = 1 + np.arange(counts.shape[1]) % 2
     learn = linear_learner(method, counts, np.full(PERIODS, 1000), TIMES, kinds, False, 0)
-    return validate(learn, learn, values, TIMES, PLAN)
+    return validate(learn, learn, values, PLAN)
 
 
 def as_cells(dense):

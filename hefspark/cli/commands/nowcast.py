@@ -48,7 +48,7 @@ def run(options: Namespace, settings: Settings) -> None:
         found.append(("Left out", thin))
     found.append(("Tested", f"the last {counts['tested']:,}, {settings.nowcast.step} at a time"))
     for result in manifest["results"]:
-        errors = ", ".join(f"{name} {error:.3g}" for name, error in result["rmse"].items())
+        errors = ", ".join(f"{name} {error:#.3g}" for name, error in result["rmse"].items())
         found += [("RMSE", f"{one_line(result['target'])}: {errors}"), ("", result["verdict"])]
     if counts["estimated"]:
         found.append(("Estimated", f"{counts['estimated']:,} periods after the target ends"))
