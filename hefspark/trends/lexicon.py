@@ -37,7 +37,8 @@ class Lexicon:
     @classmethod
     def of(cls, pairs: Iterable[tuple[str, str]], chosen: Sequence[str] = ()) -> Lexicon:
         """From (term, mood). Of a lexicon with very many moods, the usual four are kept."""
-        pairs = [(plain_name(term), plain_name(mood)) for term, mood in pairs if term and mood]
+        pairs = [(plain_name(term), plain_name(mood).rstrip(".")) for term, mood in pairs]
+        pairs = [pair for pair in pairs if all(pair)]
         held = list(dict.fromkeys(mood for _, mood in pairs if mood != NO_MOOD))
         moods = list(dict.fromkeys(map(plain_name, chosen)))
         if not moods and len(held) > _MAX_MOODS:
@@ -89,6 +90,7 @@ def _shipped(name: str) -> dict[str, str]:
 
 def _as_phrase(term: str) -> str:
     """WordNet joins the words of a phrase with underscores."""
+    term = " ".join(term.split())
     return term.replace("_", " ") if len(term) > 3 and term.replace("_", "").isalpha() else term
 
 

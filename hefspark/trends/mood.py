@@ -130,9 +130,9 @@ def _named(
     if peaks.empty:
         return peaks.assign(name="", examples=None)
     shares = (_READ_POSTS / peaks["matches"]).groupby(peaks["period"]).max()
-    drawn = dated.join(lookup(dated.sparkSession, period=shares.index, share=shares), "period")
+    drawn = dated.select("period", "id", "text", "terms", utterance())
+    drawn = drawn.join(lookup(dated.sparkSession, period=shares.index, share=shares), "period")
     drawn = drawn.where(is_drawn(F.col("share"), seed))
-    drawn = drawn.select("period", "id", "text", "terms", utterance())
     drawn = with_mood_terms(drawn, lexicon, tokenizer, "found", [])
     wanted = lookup(dated.sparkSession, period=peaks["period"], mood=peaks["mood"])
     has_mood = F.array_contains("found", F.concat(F.lit(_MOOD), "mood"))

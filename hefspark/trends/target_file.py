@@ -55,7 +55,8 @@ def read_target(
     if len(series.dropna()) < 2:
         raise InputError(f"{file} has under two rows with a value of {' and '.join(values)}.")
     said = settings.nowcast.dates
-    return series.sort_index(), said == "end" if said else bool(_END_NAME.search(date_name))
+    seem_ends = bool(_END_NAME.search(date_name) or series.index.is_month_end.all())
+    return series.sort_index(), said == "end" if said else seem_ends
 
 
 def _dates(
@@ -78,7 +79,8 @@ def _dates(
             except ValueError:
                 moment = None
             if moment is None:
-                problems.append((len(dates), f"row {number}: {cell!r} in {table.columns[at]}"))
+                likeness = len(dates) + (names[at] == "date")
+                problems.append((likeness, f"row {number}: {cell!r} in {table.columns[at]}"))
                 break
             dates.append(moment.astimezone(zone).replace(tzinfo=None))
         else:

@@ -20,7 +20,7 @@ class TargetPeriods:
     starts: np.ndarray  # (periods,)
     ends: np.ndarray  # (periods,)
     values: pd.DataFrame  # (periods, targets); NaN where a value is unknown
-    length: float  # of a usual period
+    length: int  # of a usual period
 
     @classmethod
     def of(cls, series: pd.DataFrame, dates_are_ends: bool, last_hour: int) -> TargetPeriods:
@@ -28,8 +28,6 @@ class TargetPeriods:
         marks = series.index.to_numpy().astype("datetime64[h]").astype(np.int64)
         if np.diff(marks).min() < 1:
             raise InputError("The target has several values in one hour. Give one an hour at most.")
-        is_month_end = series.index.is_month_end.all()
-        dates_are_ends = dates_are_ends or is_month_end
         if dates_are_ends and not (marks % _DAY).any():
             marks = marks + _DAY  # a week that ends on Saturday includes Saturday
         grid = _grid(marks, last_hour)
@@ -37,7 +35,11 @@ class TargetPeriods:
         later = np.flatnonzero((grid[:-1] <= last_hour) & (np.arange(len(grid) - 1) > first[-1]))
         places = np.concatenate([first, later])
         values = series.reset_index(drop=True).reindex(range(len(places)))
-        return cls(grid[places], grid[places + 1], values, float(np.median(np.diff(grid))))
+        starts, ends, length = grid[places], grid[places + 1], int(np.median(np.diff(grid)))
+        # A long pause in an irregular series is no part of the period beside it.
+        if dates_are_ends:
+            return cls(np.maximum(starts, ends - 2 * length), ends, values, length)
+        return cls(starts, np.minimum(ends, starts + 2 * length), values, length)
 
     def containing(self, hours: np.ndarray) -> np.ndarray:
         """The period of each hour, or -1."""

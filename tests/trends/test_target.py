@@ -79,11 +79,14 @@ def test_a_week_ending_on_a_day_includes_it(tmp_path):
 
 
 @pytest.mark.parametrize("dates", [["2024-01", "2024-02"], ["2024-01-31", "2024-02-29"]])
-def test_months_have_their_own_lengths(dates):
+def test_months_have_their_own_lengths(tmp_path, dates):
+    series, are_ends = read(tmp_path, "month,rate\n" + "".join(f"{date},1\n" for date in dates))
     spans = ["2024-01-01 2024-02-01", "2024-02-01 2024-03-01", "2024-03-01 2024-04-01"]
-    assert periods(dates, "2024-03-30")[1] == spans
+    assert periods(series.index, "2024-03-30", are_ends)[1] == spans
 
 
 def test_an_irregular_period_lasts_until_the_next():
     spans = periods(["2024-01-01", "2024-01-04", "2024-01-09", "2024-01-16"], "2024-01-02")[1]
     assert spans[:2] == ["2024-01-01 2024-01-04", "2024-01-04 2024-01-09"]
+    spans = periods(["2024-01-01", "2024-01-04", "2024-01-09", "2024-06-01"], "2024-01-02")[1]
+    assert spans[2] == "2024-01-09 2024-01-19"
