@@ -10,8 +10,8 @@ MARKUP = "<b>x</b><img src=y onerror=z()>"
 def test_a_trend_report_draws_its_charts_and_keeps_markup_as_text(
     visit, demo_run, tmp_path, command, charts
 ):
-    days = pd.read_parquet(demo_run / "corpus" / "posts")["created_at"].dt.date.value_counts()
-    days.rename(MARKUP).to_csv(tmp_path / "target.csv")
+    times = pd.read_parquet(demo_run / "corpus" / "posts")["created_at"]
+    times.dt.floor("12h").value_counts().rename(MARKUP).to_csv(tmp_path / "target.csv")
     (tmp_path / "lexicon.csv").write_text(f"term,mood\nrain,{MARKUP}\n")
     own = {
         "mood": ["--lexicon", tmp_path / "lexicon.csv"],
