@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 _BASELINES = {"mean": "mean", "last_value": "last value"}
+_LEAST_GAIN = 0.02
 
 
 def judge(
@@ -40,6 +41,8 @@ def _verdict(rmse: dict[str, float], method: str) -> str:
     best = min(_BASELINES.values(), key=rmse.__getitem__)
     if rmse[best] <= rmse[method]:
         return f"A baseline wins: the {best} does as well or better."
+    if rmse[method] > (1 - _LEAST_GAIN) * rmse[best]:
+        return f"It only ties with a baseline: the {best} is within {_LEAST_GAIN:.0%} of its error."
     gain = f"It beats both baselines, with {1 - rmse[method] / rmse[best]:.0%} less error"
     if rmse.get("text alone", 0) >= rmse[best]:
         return f"{gain} than the {best}. Text alone loses to that baseline."

@@ -107,6 +107,8 @@ def test_the_verdict_says_when_a_baseline_wins():
     rows = pd.DataFrame({"target": "t", "actual": [1.0, 2], "mean": 5.0, "last_value": 1.0})
     _, (lost,) = judge(rows.assign(predicted=3.0, text_only=3.0), "ridge", True)
     metrics, (won,) = judge(rows.assign(predicted=1.5, text_only=3.0), "ridge", True)
+    _, (tied,) = judge(rows.assign(predicted=1.001, text_only=3.0), "ridge", True)
+    assert tied["verdict"].startswith("It only ties")
     assert lost["verdict"].startswith("A baseline wins: the last value")
     assert won["verdict"].endswith(
         "29% less error than the last value. Text alone loses to that baseline."
