@@ -144,7 +144,10 @@ def _named(
     names, examples = [], []
     for peak in peaks.itertuples():
         own = sample[(sample["period"] == peak.period) & (sample["mood"] == peak.mood)]
-        mood_terms = set(open_tokenizer(tokenizer)(peak.words).terms.values.to_pylist())
+        mood_terms = {
+            *lexicon.terms,
+            *open_tokenizer(tokenizer)(peak.words).terms.values.to_pylist(),
+        }
         here = Counter(term for terms in own["terms"] for term in set(terms) - mood_terms)
         weights = {
             term: count * np.log(count / len(own) / (everywhere[term] / (2 * len(sample))))
