@@ -17,7 +17,7 @@ _MIN_PRESENCE = 0.2  # of the known periods
 _MAX_FEATURES = 1000  # for the methods that iterate
 _SAMPLES, _SAMPLED_FEATURES, _CONSENSUS = 16, 200, 0.5
 
-_L1_SHARES = {"ridge": (0,), "lasso": (1,), "elastic-net": (0.9, 0.1, 0), "bolasso": (1,)}
+_L1_SHARES = {"lasso": 1, "elastic-net": 0.9}
 
 
 def smoothed_shares(
@@ -49,11 +49,11 @@ def linear_learner(
     # The root gives a rare term's share about the same noise as a common one's.
     features = shares if is_plain else [np.sqrt(share) for share in shares]
     names = [
-        f"a half-life of {half_life} periods, ℓ1 share {l1_share} and strength {strength:.2g}"
-        for half_life, l1_share, strength in product(
-            half_lives, _L1_SHARES.get(method, ()), _STRENGTHS
-        )
-    ] or ["the sum of the shares"]
+        "the sum of the shares"
+        if is_plain
+        else f"half-life {half_life} and strength {strength:.2g}"
+        for half_life, strength in product(half_lives, _STRENGTHS)
+    ]
 
     def learn(targets: np.ndarray) -> Candidates:
         known = len(targets)
@@ -86,11 +86,12 @@ def _keyphrase(shares: np.ndarray, target: np.ndarray) -> np.ndarray:
 def _path(
     method: str, features: np.ndarray, target: np.ndarray, kinds: np.ndarray, seed: int
 ) -> np.ndarray:
-    """(ℓ1 shares × strengths, features) weights for standardised features."""
+    """(strengths, features) weights for standardised features."""
     if method == "bolasso":
         return _bolasso(features, target, kinds, seed)
-    shares = _L1_SHARES[method]
-    return np.vstack([_net(features, target, s) if s else _ridge(features, target) for s in shares])
+    if method == "ridge":
+        return _ridge(features, target)
+    return _net(features, target, _L1_SHARES[method])
 
 
 def _ridge(features: np.ndarray, target: np.ndarray) -> np.ndarray:
