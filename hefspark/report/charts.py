@@ -116,7 +116,7 @@ def timeline(
 ) -> Figure:
     """`joined` says of each time but the last whether the next follows it without a gap."""
     gaps = np.flatnonzero(~np.asarray(joined, bool)) + 1
-    x = np.insert(np.array(times, object), gaps, None).tolist()
+    x = np.insert(np.array(times, object), gaps, np.array(None)).tolist()
     # A value between two gaps has no line to show it.
     dots = {"mode": "lines+markers", "marker": {"size": 2.5}} if len(gaps) else {"mode": "lines"}
     traces = [
@@ -137,10 +137,21 @@ def timeline(
     return _figure(traces, height, xaxis={"type": "date"}, yaxis=y_axis, showlegend=legend)
 
 
-def scatter(points: Sequence[Mark], named: Sequence[Mark], x_title: str, y_title: str) -> Figure:
-    """Grey `points`, and `named` ones with their notes beside them."""
+def biplot(
+    points: Sequence[Mark],
+    named: Sequence[Mark],
+    directions: Sequence[Mark],
+    x_title: str,
+    y_title: str,
+) -> Figure:
+    """Grey `points`, `named` ones with their notes, and a line along each unit direction."""
     written = {"mode": "markers+text", "textposition": "top center", "cliponaxis": False}
     traces = [_marked(points, GREY, 5), {**_marked(named, BLUE, 8), **written}]
+    reach = 0.7 * max(np.hypot(mark.x, mark.y) for mark in (*points, *named))
+    for x, y, note in directions:
+        spoke = _marked([Mark(0, 0, ""), Mark(reach * x, reach * y, note)], ORANGE, 0)
+        style = {"line": {"color": ORANGE, "width": 1}, "textfont": {"color": ORANGE}}
+        traces.append({**spoke, **written, "mode": "lines+text", **style})
     x_axis, y_axis = ({"title": {"text": label(title)}} for title in (x_title, y_title))
     margin = {"l": 8, "r": 30, "t": 20, "b": 8}
     return _figure(traces, 360, xaxis=x_axis, yaxis=y_axis, showlegend=False, margin=margin)

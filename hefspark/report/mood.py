@@ -90,9 +90,11 @@ def _projections(
     titles = [f"component {n} ({share:.0%})" for n, share in enumerate(explained, 1)]
     means = pd.DataFrame(points).groupby(calendar.starts(periods).weekday).mean()
     weekdays = [Mark(x, y, WEEKDAYS[day]) for day, x, y in means.itertuples()]
+    named = [mark for mark in marks if mark.note in highest]
+    axes = [Mark(x, y, name) for name, (x, y) in zip(names, loadings, strict=True)]
     return {
-        "projection": charts.scatter(marks, [m for m in marks if m.note in highest], *titles),
-        "weekdays": None if calendar.unit == "week" else charts.scatter([], weekdays, *titles),
+        "projection": charts.biplot(marks, named, axes, *titles),
+        "weekdays": None if calendar.unit == "week" else charts.biplot([], weekdays, axes, *titles),
         "loadings": [
             {"mood": name, "first": first, "second": second}
             for name, (first, second) in zip(names, loadings, strict=True)

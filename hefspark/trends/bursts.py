@@ -52,7 +52,7 @@ def find_bursts(
 
     def of_topics(frame: DataFrame, is_news: bool) -> DataFrame:
         dated = readable(frame).withColumn("period", calendar.period).dropna(subset="period")
-        kept = ["period", "topic", "id", "text", "terms", utterance()]
+        kept: list[Column | str] = ["period", "topic", "id", "text", "terms", utterance()]
         return with_topic(dated, [*topics.values()]).select(*kept, F.lit(is_news).alias("news"))
 
     rows = of_topics(posts, False)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 from difflib import get_close_matches
 from zoneinfo import ZoneInfo
 
@@ -70,7 +71,7 @@ def _dates(
         cells = [_with_day(plain_name(cells[at])) for _, cells in table.rows]
         day_first = settings.input.day_first
         day_first = infer_day_first(cells) if day_first is None else day_first
-        dates = []
+        dates: list[datetime] = []
         for (number, _), cell in zip(table.rows, cells, strict=True):
             try:
                 moment = parse_date(cell, zone, day_first)
