@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from common import DATA, ensure, hefspark, options, print_table
 from scipy import sparse
-from scipy.spatial.distance import jensenshannon
 from sklearn.decomposition import LatentDirichletAllocation
 
 from hefspark.settings import Settings
@@ -69,11 +68,11 @@ def new_words(counts, window):
 
 
 def lda_novelty(counts, seed):
-    """30 topics, as the paper's rival: how far a day's mix is from that of the 14 days before."""
+    """30 topics, as the paper's rival: a day's words above each topic's 14-day mean."""
     common = counts[:, np.flatnonzero((counts > 0).sum(axis=0) >= 3)]
     lda = LatentDirichletAllocation(30, max_iter=5, max_doc_update_iter=20, random_state=seed)
-    mixes = pd.DataFrame(lda.fit_transform(common))
-    return np.nan_to_num(jensenshannon(mixes, mixes.rolling(14, 1).mean().shift(), axis=1))
+    sizes = pd.DataFrame(lda.fit_transform(common) * common.sum(axis=1)[:, None])
+    return (sizes - sizes.rolling(14, 1).mean().shift()).clip(lower=0).sum(axis=1)
 
 
 def detectors(seed, with_decoys):
