@@ -44,7 +44,7 @@ def run(options: Namespace, settings: Settings) -> None:
     counts = manifest["counts"]
     found = [periods_line(manifest, "period")]
     if counts["thin_periods"]:
-        thin = f"{counts['thin_periods']:,} periods with under {manifest['min_posts']:,} posts"
+        thin = f"periods with under {manifest['min_posts']:,} posts: {counts['thin_periods']:,}"
         found.append(("Left out", thin))
     found.append(("Tested", f"the last {counts['tested']:,}, {settings.nowcast.step} at a time"))
     for result in manifest["results"]:
