@@ -29,6 +29,9 @@ _COMMANDS = (
     "events",
     "classify",
     "child-age",
+    "mood",
+    "bursts",
+    "nowcast",
 )
 
 

@@ -18,6 +18,7 @@ from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings,
 from hefspark.settings.reading import InputSettings
 from hefspark.settings.results import ReportSettings, ScoreSettings
 from hefspark.settings.section import Section
+from hefspark.settings.trends import BurstSettings, MoodSettings, NowcastSettings
 
 _SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
 
@@ -40,6 +41,9 @@ class Settings(Section):
     events: EventSettings = Field(default_factory=EventSettings)
     classify: ClassifySettings = Field(default_factory=ClassifySettings)
     child_age: ChildAgeSettings = Field(default_factory=ChildAgeSettings)
+    mood: MoodSettings = Field(default_factory=MoodSettings)
+    bursts: BurstSettings = Field(default_factory=BurstSettings)
+    nowcast: NowcastSettings = Field(default_factory=NowcastSettings)
     spark: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("time_zone")
