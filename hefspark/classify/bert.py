@@ -1,8 +1,7 @@
 """A fine-tuned transformer: the mean of its token vectors, and one linear layer."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ import numpy as np
 
 from hefspark.classify.examples import even_weights
 from hefspark.classify.scorers import Arrays
-from hefspark.errors import SetupError
-from hefspark.model.encoder import require_encoder_extra
+from hefspark.model.encoder import loading
 from hefspark.runtime.progress import step
 from hefspark.settings import Settings
 
@@ -22,7 +20,7 @@ _HEAD_RATE, _WARM_UP_SHARE = 2e-3, 0.1
 
 def require_pretrained(name: str) -> None:
     """Refuse a wrong name before the other methods have used up their time."""
-    with _loading(name):
+    with loading(name):
         from transformers import AutoConfig
 
         AutoConfig.from_pretrained(name)
@@ -89,25 +87,8 @@ def open_bert(arrays: Arrays) -> Callable[[Sequence[str]], np.ndarray]:
     return score
 
 
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    require_encoder_extra()
-    from huggingface_hub import logging as hub_log
-    from transformers import logging as model_log
-
-    hub_log.set_verbosity_error()
-    model_log.set_verbosity_error()
-    model_log.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = " ".join(str(error).split())[:200]
-        remedy = "Give --encoder a Hugging Face model with safetensors weights, or a local folder."
-        raise SetupError(f"Cannot load {name} ({cause}). {remedy}") from None
-
-
 def _open(name: str) -> tuple[Any, Any]:
-    with _loading(name):
+    with loading(name):
         import torch
         from transformers import AutoModel, AutoTokenizer
 

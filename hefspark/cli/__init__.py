@@ -25,13 +25,13 @@ _COMMANDS = (
     "suggest",
     "promote",
     "evaluate",
-    "impact",
-    "events",
-    "classify",
-    "child-age",
     "mood",
     "bursts",
     "nowcast",
+    "events",
+    "impact",
+    "classify",
+    "child-age",
 )
 
 

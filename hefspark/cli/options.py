@@ -23,6 +23,7 @@ def add_common_options(parser: ArgumentParser) -> None:
         "--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; repeatable"
     )
     add_setting(parser, "--master", "master", metavar="URL", help="Spark's; default local[*]")
+    add_setting(parser, "--time-zone", "time_zone", metavar="ZONE", help="such as Asia/Tokyo")
 
 
 def add_inputs(parser: ArgumentParser) -> None:

@@ -146,7 +146,10 @@ def _default_properties(properties_file: str | None) -> dict[str, str]:
 
 
 def _extras(options: Namespace, settings: Settings) -> set[str]:
-    needed = {"encoder": settings.fit.encoder, "unidic": settings.text.dictionary == "unidic-lite"}
+    needed = {
+        "encoder": settings.fit.encoder or "bert" in settings.classify.chosen_methods,
+        "unidic": settings.text.dictionary == "unidic-lite",
+    }
     return {*options.extra, *(extra for extra, is_needed in needed.items() if is_needed)}
 
 

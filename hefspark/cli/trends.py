@@ -11,7 +11,6 @@ def add_trend_options(parser: ArgumentParser, model_purpose: str) -> None:
     shared.add_out(parser)
     shared.add_model(parser, model_purpose)
     shared.add_aspect_limit(parser)
-    shared.add_setting(parser, "--time-zone", "time_zone", metavar="ZONE", help="as Asia/Tokyo")
 
 
 def add_period(parser: ArgumentParser, section: str) -> None:

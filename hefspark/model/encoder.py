@@ -3,7 +3,8 @@
 import functools
 import importlib.util
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -29,21 +30,29 @@ def encode(name: str, texts: Sequence[str]) -> np.ndarray:
     return np.asarray(encoder.encode(list(texts), batch_size=batch_size, **options), np.float32)
 
 
-@functools.cache
-def _open_encoder(name: str) -> Any:
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Around the loading of a pretrained model: no chatter, and one line if it fails."""
     require_encoder_extra()
     import huggingface_hub
     import transformers
-    from sentence_transformers import SentenceTransformer
 
     for library in (transformers, huggingface_hub):
         library.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return SentenceTransformer(name)
+        yield
     except (OSError, ValueError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise SetupError(
             f"Cannot load the encoder {name} ({reason}). Name a Hugging Face model, or a folder "
             "that every executor has."
         ) from None
+
+
+@functools.cache
+def _open_encoder(name: str) -> Any:
+    with loading(name):
+        from sentence_transformers import SentenceTransformer
+
+        return SentenceTransformer(name)
