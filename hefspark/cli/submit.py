@@ -31,6 +31,7 @@ _PASSED_ON = (
     *("executor-memory", "executor-cores", "total-executor-cores", "num-executors"),
     *("proxy-user", "principal", "keytab", "properties-file"),
 )
+_SIDE_FILES = ("--config", "--labels", "--lexicon", "--target", "--terms", "--entities")
 _PYTHON, _DRIVER_PYTHON = "spark.pyspark.python", "spark.pyspark.driver.python"
 
 
@@ -159,12 +160,12 @@ def _with_shipped_names(job_arguments: Sequence[str], shipped: list[Path]) -> li
         part
         for argument in job_arguments
         for part in (
-            argument.split("=", 1) if re.match("--(config|labels)=", argument) else [argument]
+            argument.split("=", 1) if argument.partition("=")[0] in _SIDE_FILES else [argument]
         )
     ]
     for at, value in enumerate(renamed[1:], 1):
         file = locate(value)
-        if renamed[at - 1] in ("--config", "--labels") and isinstance(file, LocalLocation):
+        if renamed[at - 1] in _SIDE_FILES and isinstance(file, LocalLocation):
             shipped.append(Path(file.path))
             renamed[at] = file.name
     return renamed

@@ -1,6 +1,7 @@
 """Rendering a template to one file that holds all it needs."""
 
 import functools
+import html
 import re
 from typing import Any
 
@@ -38,7 +39,7 @@ def quotes_posts(settings: Settings) -> bool:
 
 def masked(text: str) -> str:
     """A post fit to quote: short, and without handles, e-mail addresses or links."""
-    unlinked = _LINKS.sub("[link]", text[:READ_CHARACTERS])
+    unlinked = _LINKS.sub("[link]", html.unescape(text[:READ_CHARACTERS]))
     return shortened(_HANDLES.sub("@…", unlinked), _QUOTED_CHARACTERS)
 
 

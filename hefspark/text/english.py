@@ -6,7 +6,7 @@ import re
 import simplemma
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W\d_]+)*")
-_CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])")
+CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")
 
@@ -19,7 +19,7 @@ def is_english_word(word: str) -> bool:
 def english_terms(chunk: str, stop_words: frozenset[str]) -> list[str]:
     """The terms of a run of text with no space in it. A hashtag gives the words it is made of."""
     if "#" in chunk:
-        chunk = _CAMEL_JOINT.sub(" ", chunk)
+        chunk = CAMEL_JOINT.sub(" ", chunk)
     words = _WORD.findall(chunk.lower().replace("’", "'"))
     lemmas = (_lemma(word) for word in words if word not in stop_words)
     return [

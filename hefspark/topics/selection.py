@@ -9,24 +9,21 @@ from pyspark import RDD, StorageLevel
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from hefspark.corpus.repeats import repeat_key
 from hefspark.topics.documents import PostBlock
 from hefspark.topics.plan import Plan
 
 _HASH_RANGE = 1 << 30
-_TERMS_THAT_MAKE_A_REPEAT = 5
 
 
 def training_blocks(posts: DataFrame, plan: Plan, seed: int) -> RDD[PostBlock]:
     """One cached block for each partition that gets posts, whatever the order of the input."""
-    terms = F.array_join("terms", "\t")
-    # Spam repeats its words around a changing link; a short post repeats only if its text does.
-    is_long = F.size("terms") >= _TERMS_THAT_MAKE_A_REPEAT
     candidates = posts.where((F.size("terms") > 0) & ~F.col("is_retweet")).select(
         _pool_key(plan).alias("pool"),
         F.coalesce(F.unix_micros("created_at"), F.lit(0)).alias("time"),
         "id",
-        F.xxhash64(F.when(is_long, terms).otherwise(F.col("text"))).alias("tie"),
-        terms.alias("terms"),
+        repeat_key().alias("tie"),
+        F.array_join("terms", "\t").alias("terms"),
     )
     draw = F.pmod(F.xxhash64("pool", F.lit(seed)), F.lit(_HASH_RANGE))
     repeats = Window.partitionBy("tie").orderBy("time", "id", "pool")

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from hefspark.corpus.repeats import repeat_key
 from hefspark.text.language import SUPPORTED, UNDETERMINED
 from hefspark.trends.calendar import undated_error
 
 ANY_POST = ""
 """A term that every post has, so that its count is the number of posts."""
 
-_TERMS_THAT_MAKE_A_REPEAT = 5
 _ARROW = "spark.sql.execution.arrow.pyspark.enabled"
 
 
@@ -25,10 +25,7 @@ def readable(posts: DataFrame) -> DataFrame:
 
 def utterance() -> Column:
     """The same number for posts in which one author says the same thing."""
-    # Spam repeats its words around a changing link; a short post repeats only if its text does.
-    is_long = F.size("terms") >= _TERMS_THAT_MAKE_A_REPEAT
-    said = F.when(is_long, F.xxhash64("terms")).otherwise(F.xxhash64("text"))
-    return F.xxhash64(F.coalesce("user_id", "id"), said).alias("utterance")
+    return F.xxhash64(F.coalesce("user_id", "id"), repeat_key()).alias("utterance")
 
 
 def count_terms(posts: DataFrame, by: Sequence[str] = ()) -> DataFrame:

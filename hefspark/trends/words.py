@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hefspark.text.cleaning import as_text_array, clean
-from hefspark.text.english import _CAMEL_JOINT
-from hefspark.text.japanese import Mecab, _split
+from hefspark.text.english import CAMEL_JOINT
+from hefspark.text.japanese import Mecab
 
 Word = tuple[str, str]
 """As written, in lower case, and its base form."""
@@ -125,7 +125,7 @@ def inflections(word: str) -> Iterator[str]:
 def chunk_words(chunk: str) -> list[Word]:
     """Words, faces such as :) and single symbols. A hashtag gives the words it is made of."""
     if "#" in chunk:
-        chunk = _CAMEL_JOINT.sub(" ", chunk)
+        chunk = CAMEL_JOINT.sub(" ", chunk)
     return [_word(found.lower()) for found in _WORD.findall(chunk.replace("’", "'"))]
 
 
@@ -145,12 +145,10 @@ def _parse(mecab: Mecab, text: str) -> str:
 
 
 def _token_words(mecab: Mecab, line: str) -> list[Word]:
-    features, surface = _split(line)
+    surface, _, base = mecab.morpheme(line)
     if not JAPANESE.search(surface):  # MeCab joins a run of emoji into one token
         return chunk_words(surface)
-    column = mecab._layout.base_form_column
-    base = features[column] if len(features) > column else "*"
-    return [(surface, surface if base == "*" else base)]
+    return [(surface, base or surface)]
 
 
 def _coded(

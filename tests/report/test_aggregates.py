@@ -77,6 +77,7 @@ def test_coherence_is_the_mean_npmi_of_pairs(tops, posts):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("fish &amp; chips with &#64;ann", "fish & chips with @…"),
         ("RT @taro_1: 雨だ", "RT @…: 雨だ"),
         ("ありがとう@taroさん、＠ｈａｎａ、@たろう また", "ありがとう@…さん、@…、@… また"),
         ("@ann@social.example and @bob.bsky.social", "@… and @…"),
