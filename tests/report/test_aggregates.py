@@ -86,7 +86,7 @@ def test_coherence_is_the_mean_npmi_of_pairs(tops, posts):
         ("2 @ 50p", "2 @ 50p"),
         ("雨" * 5000, "雨" * 279 + "…"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_quote_names_nobody(text, expected):
     assert masked(text) == expected
