@@ -32,14 +32,23 @@ def step(description: str) -> Iterator[Report]:
 
 
 @contextmanager
-def spark_step(spark: SparkSession, description: str) -> Iterator[None]:
-    """A step whose progress is that of the Spark stages running in it."""
+def spark_step(spark: SparkSession, description: str, jobs: int = 0) -> Iterator[None]:
+    """A step whose progress is that of the running stage, or of about so many Spark `jobs`."""
     tracker, finished = spark.sparkContext.statusTracker(), threading.Event()
 
-    def follow(report: Report) -> None:
+    def follow_tasks(report: Report) -> None:
         while not finished.wait(1):
             for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()[:1])):
                 report(stage.numCompletedTasks, stage.numTasks)
+
+    def follow_jobs(report: Report) -> None:
+        first = None
+        while not finished.wait(1):
+            for job in tracker.getActiveJobsIds()[:1]:
+                first = job if first is None else first
+                report(min(job - first, jobs - 1), jobs)
+
+    follow = follow_jobs if jobs else follow_tasks
 
     with step(description) as report:
         follower = threading.Thread(target=follow, args=(report,), daemon=True)

@@ -62,6 +62,13 @@ def train_mllib(
     return LdaRun(lda, sparse.csr_array(counts))
 
 
+def expected_jobs(lda: LdaSpec, settings: MllibSettings) -> int:
+    """MLlib reports no progress, but each of its iterations is a Spark job or two."""
+    if settings.optimizer == "online":
+        return 2 * lda.iterations
+    return lda.iterations + 2 * (lda.iterations // settings.checkpoint_interval)
+
+
 def estimate_memory(
     optimizer: str, documents: int, terms: int, topics: int, cores: int
 ) -> tuple[int, int]:

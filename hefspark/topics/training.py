@@ -42,9 +42,10 @@ def learn_topics(
     documents.persist(StorageLevel.MEMORY_AND_DISK)
     try:
         if settings.topics.engine == "mllib":
-            from hefspark.topics.mllib import train_mllib
+            from hefspark.topics.mllib import expected_jobs, train_mllib
 
-            with step("Training LDA with MLlib"):
+            jobs = sum(expected_jobs(lda, settings.mllib) for lda in plan.runs)
+            with spark_step(spark, "Training LDA with MLlib", jobs):
                 options = (settings.mllib, seed, workspace.scratch)
                 runs = [
                     train_mllib(spark, documents, len(terms), lda, *options) for lda in plan.runs

@@ -40,7 +40,7 @@ def train(corpus, out, *overrides):
     [
         ["topics.iterations=40"],
         ["topics.engine=mllib", "mllib.optimizer=em", "topics.iterations=12"],
-        ["topics.engine=mllib", "mllib.optimizer=online", "topics.iterations=25"],
+        ["topics.engine=mllib", "mllib.optimizer=online", "topics.iterations=15", "topics.alpha=1"],
     ],
 )
 def test_each_engine_recovers_planted_topics_as_counts(spark, corpus, tmp_path, overrides):
