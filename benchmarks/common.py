@@ -20,6 +20,7 @@ CORPORA = {"ja": DATA / "corpus" / "ja_chat.parquet", "en": DATA / "corpus" / "e
 class Measured(NamedTuple):
     seconds: float
     peak_gb: float
+    driver_gb: float  # of the first process alone
     output: str
 
 
@@ -39,12 +40,13 @@ def options(description, parts):
 def measure(*command):
     """Wall time of a whole command, and the peak resident memory of all its processes together."""
     with tempfile.TemporaryFile("w+") as log:
-        started, peak = time.perf_counter(), 0
+        started, peak, own = time.perf_counter(), 0, 0
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                sizes = [member.memory_info().rss for member in family]
+                peak, own = max(peak, sum(sizes)), max(own, sizes[0])
                 process.wait(0.5)
         seconds = time.perf_counter() - started
         log.seek(0)
@@ -52,7 +54,7 @@ def measure(*command):
     if process.returncode:
         sys.exit(f"{command} failed:\n{output[-3000:]}")
     print(f"[{seconds:.0f} s] {' '.join(map(str, command))[-150:]}", file=sys.stderr, flush=True)
-    return Measured(seconds, peak / 2**30, output)
+    return Measured(seconds, peak / 2**30, own / 2**30, output)
 
 
 def hefspark(*arguments):

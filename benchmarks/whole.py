@@ -52,14 +52,14 @@ def assembled(work):
         ["Tool", "Seconds", "Times hefspark's", "Peak GB", "JSD"],
         [
             [name, f"{s:.0f}", f"{s / ours.seconds:.1f}", f"{gb:.1f}", f"{jsd:.3f}"]
-            for name, ((s, gb, _), jsd) in found.items()
+            for name, ((s, gb, *_), jsd) in found.items()
         ],
     )
 
 
 def report(work):
     corpora = sorted((DATA / "corpus").glob("*.parquet"))
-    seconds, peak_gb, said = hefspark("run", *corpora, "--out", fresh(work / "reported"))
+    seconds, peak_gb, _, said = hefspark("run", *corpora, "--out", fresh(work / "reported"))
     writing = float(re.search(r"Writing the report: done in ([\d.]+) s", said)[1])
     print_table(
         "`run` on the large corpus",

@@ -15,7 +15,7 @@ from hefspark.runtime.storage import LocalLocation, Location
 
 IS_REPEAT, IS_WITHDRAWN = "_is_repeat", "_is_withdrawn"
 
-_MAX_DRIVER_IDS = 20_000_000  # eight bytes each
+_MAX_DRIVER_IDS = 4_000_000  # eight bytes each
 _HASHED_BYTES = 120
 _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=17, dtype=np.uint64) | np.uint64(1)
 _MAX_BROADCAST_BYTES = 64 << 20
