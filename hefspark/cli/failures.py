@@ -12,6 +12,8 @@ _CAUSES = {
     r"(No space left on device|Disk quota exceeded)": "{}. Free some space and run it again.",
     r"OutOfMemoryError(.*)": "Spark ran out of memory{}. Raise spark.driver.memory or, on a "
     "cluster, spark.executor.memory.",
+    r"(Py4JNetworkError)": "Spark's JVM stopped, most likely out of memory. Raise "
+    "spark.driver.memory; the same command resumes.",
     r"(Could not parse Master URL: .*|Master must .*)": "{}. Correct --master.",
     r'No FileSystem for scheme:? "?(\w+)': "Spark has no connector for {}://. Add its jar with "
     "the setting spark.jars.",

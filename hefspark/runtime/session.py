@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 _MIN_JAVA = 17
 _EVERY_CORE = "local[*]"
+# Spark waits for ever on a result whose thread ran out of memory, so the JVM must exit then.
+_LOCAL_JAVA_OPTIONS = (
+    "-XX:+UseParallelGC -XX:+UseTransparentHugePages -Xms1g -XX:+ExitOnOutOfMemoryError"
+)
 
 # Under a cluster master these give way to whatever the user has set.
 _DEFAULTS = {
@@ -99,7 +103,7 @@ def local_defaults(master: str, settings: Settings) -> dict[str, str]:
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.driver.memory": f"{heap_mb}m",
-        "spark.driver.defaultJavaOptions": "-XX:+UseParallelGC -XX:+UseTransparentHugePages -Xms1g",
+        "spark.driver.defaultJavaOptions": _LOCAL_JAVA_OPTIONS,
         "spark.sql.shuffle.partitions": str(2 * cores),
         "spark.locality.wait": "0",
         "spark.python.daemon.module": "hefspark.runtime.daemon",

@@ -26,6 +26,13 @@ class Documents(NamedTuple):
         counts.sum_duplicates()
         return counts
 
+    def cut(self, length: int) -> Documents:
+        """The same words, with each longer document in pieces of `length`."""
+        pieces = -(-np.diff(self.starts) // length)
+        number = np.arange(pieces.sum()) - np.repeat(np.cumsum(pieces) - pieces, pieces)
+        starts = np.repeat(self.starts[:-1], pieces) + number * length
+        return Documents(self.words, np.append(starts, self.starts[-1]))
+
 
 class PostBlock(NamedTuple):
     """A partition's posts, with the posts of a pool together and in order of time."""
@@ -63,7 +70,4 @@ class PostBlock(NamedTuple):
         opens_document = opens_pool | (np.diff(piece, prepend=-1) != 0)
         is_start = np.zeros(post_starts[-1] + 1, bool)
         is_start[begins[opens_document]] = is_start[-1] = True
-        starts = np.flatnonzero(is_start)
-        for index in np.flatnonzero(np.diff(starts) > MAX_DOCUMENT_LENGTH):
-            is_start[starts[index] : starts[index + 1] : MAX_DOCUMENT_LENGTH] = True
-        return Documents(numbers[known], np.flatnonzero(is_start))
+        return Documents(numbers[known], np.flatnonzero(is_start)).cut(MAX_DOCUMENT_LENGTH)

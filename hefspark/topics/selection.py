@@ -46,7 +46,8 @@ def count_terms(blocks: RDD[PostBlock]) -> tuple[int, pa.Table]:
 
 
 def choose_vocabulary(terms: pa.Table, min_posts: int, max_terms: int) -> pa.Table:
-    return terms.filter(pc.field("posts") >= min_posts).slice(0, max_terms).combine_chunks()
+    kept = terms.slice(0, max_terms)
+    return kept.filter(pc.field("posts") >= min_posts).combine_chunks()
 
 
 def _pool_key(plan: Plan) -> Column:
@@ -74,4 +75,5 @@ def _pack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 def _add_counts(first: tuple[int, pa.Table], second: tuple[int, pa.Table]) -> tuple[int, pa.Table]:
     summed = pa.concat_tables([first[1], second[1]]).group_by("term").aggregate([("posts", "sum")])
-    return first[0] + second[0], pa.table({"term": summed["term"], "posts": summed["posts_sum"]})
+    # Arrow's result is many slices of one buffer, and each slice would pickle all of it.
+    return first[0] + second[0], summed.rename_columns({"posts_sum": "posts"}).combine_chunks()

@@ -12,6 +12,7 @@ DIMENSIONS = 100
 
 # The most frequent terms only, which bounds the matrix that the driver holds.
 _MAX_TERMS, _CONTEXT_TERMS = 50_000, 5_000
+_WINDOW = 64  # terms; pairs grow with its square, and only long posts reach it
 
 
 def train_word_vectors(documents: RDD[Documents], term_count: int, seed: int) -> np.ndarray:
@@ -22,7 +23,7 @@ def train_word_vectors(documents: RDD[Documents], term_count: int, seed: int) ->
 
 def count_pairs(documents: Documents, term_count: int) -> sparse.csr_array:
     """(terms, context terms): the documents that hold both."""
-    present = documents.term_counts(term_count)[:, :_MAX_TERMS].sign()
+    present = documents.cut(_WINDOW).term_counts(term_count)[:, :_MAX_TERMS].sign()
     together = present.T.tocsr() @ present[:, :_CONTEXT_TERMS]
     together.resize(term_count, together.shape[1])
     return together

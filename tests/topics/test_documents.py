@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -8,6 +10,7 @@ from hefspark.settings.learning import TopicSettings
 from hefspark.topics.documents import MAX_DOCUMENT_LENGTH, Documents, PostBlock
 from hefspark.topics.gibbs import Schedule
 from hefspark.topics.plan import make_plan
+from hefspark.topics.selection import _add_counts
 from hefspark.topics.word_vectors import count_pairs, vectors_from_pairs
 
 
@@ -71,3 +74,16 @@ def test_terms_that_keep_the_same_company_get_close_vectors():
     vectors = vectors_from_pairs(pairs, 0).astype(float)
     similarity = vectors @ vectors.T
     assert similarity[0, 1:10].min() > 0.1 + similarity[0, 10:].max()
+
+
+def test_cutting_keeps_every_word_and_every_start():
+    documents = Documents(np.arange(12), np.array([0, 3, 10, 12]))
+    assert documents.cut(3).starts.tolist() == [0, 3, 6, 9, 10, 12]
+
+
+def test_the_counts_of_a_large_vocabulary_travel_at_their_own_size():
+    terms = pa.array([f"#tag{number}" for number in range(300_000)])
+    counts = 1, pa.table({"term": terms, "posts": np.ones(len(terms), int)})
+    posts, summed = _add_counts(counts, counts)
+    assert (posts, len(summed), set(summed["posts"].to_numpy())) == (2, len(terms), {2})
+    assert len(pickle.dumps(summed)) < 1.5 * counts[1].nbytes
