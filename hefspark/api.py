@@ -37,7 +37,7 @@ _SCORES = "_hefspark_scores"
 
 
 def prepare(posts: DataFrame, settings: Settings | None = None) -> DataFrame:
-    """The post schema with `lang` and `terms`, one row for each row of `posts`."""
+    """The post schema with `lang` and `terms`, for each row but a private Mastodon status."""
     settings = settings or Settings()
     require_classic_spark(posts)
     tokenizer = tokenizer_from(settings)

@@ -16,8 +16,8 @@ from hefspark.classify.scorers import Arrays
 from hefspark.classify.search import Candidate, Training, fit_chosen, search, validated
 from hefspark.classify.splitting import TEST, searched_rows, split
 from hefspark.classify.texts import Texts
-from hefspark.evaluation.spreading import Spread
 from hefspark.runtime.progress import step
+from hefspark.runtime.spreading import Spread
 from hefspark.settings import Settings
 from hefspark.settings.classifying import BERT
 from hefspark.text.cleaning import as_text_array

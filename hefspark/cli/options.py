@@ -24,6 +24,7 @@ def add_common_options(parser: ArgumentParser) -> None:
     )
     add_setting(parser, "--master", "master", metavar="URL", help="Spark's; default local[*]")
     add_setting(parser, "--time-zone", "time_zone", metavar="ZONE", help="such as Asia/Tokyo")
+    add_setting(parser, "--seed", "seed", metavar="S", help="of all that is random")
 
 
 def add_inputs(parser: ArgumentParser) -> None:
@@ -40,7 +41,6 @@ def add_topic_options(parser: ArgumentParser) -> None:
     add_setting(parser, "--engine", "topics.engine", choices=["gibbs", "mllib"], help="of LDA")
     add_setting(parser, "--topics", "topics.count", metavar="K", help="train one LDA of K topics")
     add_setting(parser, "--iterations", "topics.iterations", metavar="N", help="of LDA")
-    add_setting(parser, "--seed", "seed", metavar="S", help="of all that is random")
 
 
 def add_fit_options(parser: ArgumentParser) -> None:
@@ -55,10 +55,9 @@ def add_model(parser: ArgumentParser, purpose: str) -> None:
     parser.add_argument("--model", metavar="MODEL", help=f"an aspect model, {purpose}")
 
 
-def add_aspect_limit(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--aspect", action="append", default=[], metavar="A", help="only posts about it; repeatable"
-    )
+def add_aspects(parser: ArgumentParser, purpose: str, *, required: bool = False) -> None:
+    several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    parser.add_argument("--aspect", required=required, metavar="A", help=purpose, **several)
 
 
 def settings_from(options: Namespace) -> Settings:

@@ -10,7 +10,7 @@ def add_trend_options(parser: ArgumentParser, model_purpose: str) -> None:
     shared.add_inputs(parser)
     shared.add_out(parser)
     shared.add_model(parser, model_purpose)
-    shared.add_aspect_limit(parser)
+    shared.add_aspects(parser, "only posts about any of these")
 
 
 def add_period(parser: ArgumentParser, section: str) -> None:

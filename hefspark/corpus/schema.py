@@ -22,7 +22,6 @@ POST_COLUMNS = {
     "verified": "boolean",
     "user_created_at": "timestamp",
 }
-POST_SCHEMA = ", ".join(f"{name} {kind}" for name, kind in POST_COLUMNS.items())
 DATE_COLUMNS = tuple(name for name, kind in POST_COLUMNS.items() if kind == "timestamp")
 
 MAX_POST_CHARACTERS = 1_000_000

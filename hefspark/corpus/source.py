@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from hefspark.corpus.readers import Inputs, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
-from hefspark.corpus.tokenizing import TOKEN_COLUMNS
+from hefspark.corpus.tokenizing import TOKEN_COLUMNS, tokenizer_from
 from hefspark.runtime.cluster import require_shared
 from hefspark.runtime.manifest import peek_manifest
 from hefspark.runtime.output import WORK_FOLDER, Workspace
@@ -51,6 +51,12 @@ class PostSource:
             return self.found.manifest["id"]
         files = [(info.location.path, info.size, info.modified) for info in self.found.files]
         return files, self.settings.input.model_dump(), self.settings.time_zone
+
+    def tokenizer(self) -> TokenizerSpec:
+        """A prepared corpus's own, unless the settings name another."""
+        if isinstance(self.found, Corpus) and not self.settings.text.model_fields_set:
+            return self.found.tokenizer
+        return tokenizer_from(self.settings)
 
     def read(
         self, spark: SparkSession, workspace: Workspace, tokenizer: TokenizerSpec | None = None

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from scipy import special
 
-from hefspark.evaluation.spreading import Spread, batched
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.encoder import encode
+from hefspark.runtime.spreading import Spread, batched
 from hefspark.text.cleaning import clean
 
 _TEXTS_A_TASK = 512

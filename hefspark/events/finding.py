@@ -25,7 +25,7 @@ from hefspark.events.snapshots import KEY
 from hefspark.runtime.batches import add_columns
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.storage import Location
-from hefspark.runtime.tables import write_small_table, write_table
+from hefspark.runtime.tables import stored, write_small_table
 from hefspark.settings import Settings
 from hefspark.text.tokenizer import TokenizerSpec
 
@@ -63,7 +63,7 @@ class Job:
             gazetteer = discover(posts, self.spec, aliases)
         with spark_step(spark, "Grouping posts by entity and day"):
             mentions = self._mentions(posts, gazetteer, "mentions")
-            daily = self._stored(grouping.volumes(mentions), "daily")
+            daily = stored(grouping.volumes(mentions), self.scratch / "daily")
             counts: dict[str, int] = dict(daily.groupBy("entity").sum("posts").collect())
             if aliases:
                 daily = daily.filter(F.col("entity").isin(*set(aliases.values())))
@@ -73,14 +73,16 @@ class Job:
                 news = news.withColumn("author", F.lit(None).cast("string"))
                 in_news = grouping.volumes(self._mentions(news, gazetteer, "news-mentions"))
                 news = self._history(in_news, news)
-            kept = self._stored(grouping.with_news(history, news), "snapshots")
+            kept = stored(grouping.with_news(history, news), self.scratch / "snapshots")
             terms = self._term_rarity(posts, total)
         with spark_step(spark, "Reading snapshots"):
             entities = Rarity(counts, total)
             background = Background(gazetteer, self.spec, own_words, terms, entities, settings)
             sampled = grouping.sampled_posts(mentions, kept, settings, self.settings.seed)
             described = describe(sampled, kept, background, list(posts_a_day.values()))
-            return Snapshots(self._stored(described, "described"), mentions, gazetteer, set(counts))
+            return Snapshots(
+                stored(described, self.scratch / "described"), mentions, gazetteer, set(counts)
+            )
 
     def labelled(self, found: Snapshots, labels: Sequence[tuple[str, date, int]]) -> pd.DataFrame:
         """The features of the labelled snapshots that the corpus has."""
@@ -111,12 +113,14 @@ class Job:
 
         scored = add_columns(described, [StructField("probability", DoubleType())], score)
         excess = F.greatest(F.col("voices") - F.col("usual"), F.lit(1.0))
-        return self._stored(scored.withColumn("strength", F.col("probability") * excess), "scored")
+        return stored(
+            scored.withColumn("strength", F.col("probability") * excess), self.scratch / "scored"
+        )
 
     def _mentions(self, posts: DataFrame, gazetteer: Gazetteer, name: str) -> DataFrame:
         shared = posts.sparkSession.sparkContext.broadcast(gazetteer)
         naming = with_entities(posts, self.spec, shared).filter(F.size("entities") > 0)
-        return grouping.mentions_of(self._stored(naming, name))
+        return grouping.mentions_of(stored(naming, self.scratch / name))
 
     def _history(self, daily: DataFrame, posts: DataFrame) -> DataFrame:
         totals = posts.groupBy("period").agg(F.count("*").alias("posts"))
@@ -130,10 +134,6 @@ class Job:
         counted = terms.groupBy("term").count().filter(F.col("count") > 1)
         rows = counted.orderBy(F.desc("count"), "term").limit(_MAX_TERMS).collect()
         return Rarity({term: min(count * every, total) for term, count in rows}, total)
-
-    def _stored(self, frame: DataFrame, name: str) -> DataFrame:
-        write_table(frame, self.scratch / name)
-        return frame.sparkSession.read.schema(frame.schema).parquet((self.scratch / name).pattern)
 
 
 def require_both_labels(labels: Sequence[int], subject: str) -> None:

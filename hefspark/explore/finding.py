@@ -80,7 +80,7 @@ def has_keyword(texts: pa.Array, keywords: Sequence[str]) -> pa.Array:
 
 
 def time_limit(value: str | None, flag: str, time_zone: str) -> float | None:
-    """Seconds since 1970 for `--since` or `--until`. A day given to `--until` is included."""
+    """Seconds since 1970 for `--from` or `--to`. A day given to `--to` is included."""
     if value is None:
         return None
     text = value.strip().replace("/", "-")
@@ -88,7 +88,7 @@ def time_limit(value: str | None, flag: str, time_zone: str) -> float | None:
         if ":" in text:
             moment = datetime.fromisoformat(text)
         else:
-            moment = datetime.strptime(text, "%Y-%m-%d") + timedelta(days=flag == "--until")
+            moment = datetime.strptime(text, "%Y-%m-%d") + timedelta(days=flag == "--to")
         return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(time_zone)).timestamp()
     except (ValueError, OverflowError):
         raise InputError(

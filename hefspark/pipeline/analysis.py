@@ -11,8 +11,7 @@ from pyspark.sql import functions as F
 
 from hefspark.aspects.scoring import score_posts
 from hefspark.corpus.source import PostSource
-from hefspark.corpus.stored import Corpus
-from hefspark.corpus.tokenizing import tokenizer_from, with_terms
+from hefspark.corpus.tokenizing import with_terms
 from hefspark.errors import InputError
 from hefspark.explore.scores import ScoreKey
 from hefspark.model.aspect_model import AspectModel
@@ -23,7 +22,7 @@ from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Location, Place, locate
-from hefspark.runtime.tables import write_table
+from hefspark.runtime.tables import stored
 from hefspark.settings import Settings
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
@@ -62,10 +61,7 @@ class Analysis:
         if aspects and model_folder is None:
             raise InputError("--aspect needs an aspect model. Add --model, such as results/model.")
         source = PostSource.find(inputs, settings)
-        if isinstance(source.found, Corpus) and not settings.text.model_fields_set:
-            tokenizer = source.found.tokenizer
-        else:
-            tokenizer = tokenizer_from(settings)
+        tokenizer = source.tokenizer()
         if model_folder is None:
             return cls(source, tokenizer, None, [], source.named)
         model = AspectModel.load(model_folder_of(model_folder))
@@ -105,8 +101,7 @@ class Analysis:
             if self.model:
                 posts = self._scored(posts, self.model)
             if posts is not read.frame:
-                write_table(posts, workspace.scratch / "posts")
-                posts = spark.read.parquet((workspace.scratch / "posts").pattern)
+                posts = stored(posts, workspace.scratch / "posts")
             account = read.finish()
         if self.aspects and posts.isEmpty():
             raise InputError(f"No post is about {' or '.join(self.aspects)}. Choose other aspects.")

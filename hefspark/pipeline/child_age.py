@@ -25,7 +25,7 @@ from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Place, locate
-from hefspark.runtime.tables import write_table
+from hefspark.runtime.tables import stored
 from hefspark.settings import Settings
 from hefspark.settings.results import ScoreSettings
 from hefspark.text.tokenizer import TokenizerSpec
@@ -42,8 +42,8 @@ def child_age(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest
         spark, scratch = get_spark(settings), workspace.scratch / "selected"
         with spark_step(spark, "Selecting"):
             posts = source.read(spark, workspace)
-            write_table(select_parenting(posts.frame, terms), scratch)
-            account, selected = posts.finish(), spark.read.parquet(scratch.pattern)
+            selected = stored(select_parenting(posts.frame, terms), scratch)
+            account = posts.finish()
         if selected.dropna(subset="post_masked").isEmpty():
             raise InputError(
                 f"None of the {account['read']:,} posts is about parenting; retweets do not count. "
@@ -58,10 +58,9 @@ def child_age(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest
         }
         with spark_step(spark, "Estimating ages"):
             aged = estimate_ages(selected, classifiers, options.min_probability)
-            write_table(_as_shown(aged, settings), workspace.staging / _POSTS)
-            stored = spark.read.parquet((workspace.staging / _POSTS).pattern)
-            details = {"input": account, **_counts(stored), "classifiers": trained}
-            quoted = surest(stored, QUOTED_POSTS, by_source=True).drop("created_at")
+            shown = stored(_as_shown(aged, settings), workspace.staging / _POSTS)
+            details = {"input": account, **_counts(shown), "classifiers": trained}
+            quoted = surest(shown, QUOTED_POSTS, by_source=True).drop("created_at")
             examples = [row.asDict() for row in quoted.collect()] if quotes_posts(settings) else []
         write_child_age_report(workspace.staging, details, examples, settings)
         return details

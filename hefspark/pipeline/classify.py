@@ -13,9 +13,6 @@ from hefspark.classify.label_file import Columns, read_examples
 from hefspark.classify.results import result_tables, summary
 from hefspark.classify.training import train as train_classifiers
 from hefspark.corpus.source import PostSource
-from hefspark.corpus.stored import Corpus
-from hefspark.corpus.tokenizing import tokenizer_from
-from hefspark.evaluation.spreading import on_spark
 from hefspark.model.encoder import require_encoder_extra
 from hefspark.report.classify import write_applied_report, write_training_report
 from hefspark.report.page import READ_CHARACTERS, quotes_posts
@@ -24,8 +21,9 @@ from hefspark.runtime.manifest import Manifest, read_manifest
 from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.session import get_spark
+from hefspark.runtime.spreading import on_spark
 from hefspark.runtime.storage import Location, Place, locate
-from hefspark.runtime.tables import write_small_table, write_table
+from hefspark.runtime.tables import stored, write_small_table
 from hefspark.settings import Settings
 from hefspark.settings.classifying import BERT
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
@@ -61,10 +59,7 @@ def training_setup(source: PostSource) -> tuple[TokenizerSpec, object]:
     settings = source.settings
     if BERT in settings.classify.chosen_methods:
         require_pretrained(settings.classify.pretrained)
-    if isinstance(source.found, Corpus) and not settings.text.model_fields_set:
-        tokenizer = source.found.tokenizer
-    else:
-        tokenizer = tokenizer_from(settings)
+    tokenizer = source.tokenizer()
     deciding = settings.model_dump(include={"classify", "scores", "report", "seed"})
     return tokenizer, (source.causes, tokenizer.to_json(), deciding)
 
@@ -103,13 +98,11 @@ def apply(
         with spark_step(spark, "Labelling"):
             posts = source.read(spark, workspace)
             names = dict.fromkeys(["id", "text", "created_at", "user_id", *posts.kept_columns])
-            personal = ("text", "user_id", "screen_name", "profile")
-            hidden = () if settings.scores.text_and_author else personal
             chosen = posts.frame.select(*map(column, names))
-            write_table(label_posts(chosen, classifier, hidden), table)
+            labelled = stored(label_posts(chosen, classifier, settings.scores.hidden), table)
             account = posts.finish()
         quoted = READ_CHARACTERS * quotes_posts(settings)
-        totals, unlabelled = label_totals(spark.read.parquet(table.pattern), classifier, quoted)
+        totals, unlabelled = label_totals(labelled, classifier, quoted)
         details = {
             "input": account,
             "classifier_id": trained["id"],

@@ -17,7 +17,6 @@ from hefspark.errors import SettingsError, StoredFormatError
 from hefspark.evaluation.cross_validation import cross_validate
 from hefspark.evaluation.id_labels import read_labels_by_id
 from hefspark.evaluation.results import Evaluation
-from hefspark.evaluation.spreading import on_spark
 from hefspark.evaluation.stored import evaluate_model, evaluate_scores, with_aspects
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.in_use import model_folder_of
@@ -29,6 +28,7 @@ from hefspark.runtime.manifest import Manifest, fingerprint, peek_manifest, read
 from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.session import get_spark
+from hefspark.runtime.spreading import on_spark
 from hefspark.runtime.storage import Location, Place, locate
 from hefspark.runtime.tables import read_small_table, write_small_table
 from hefspark.settings import Settings

@@ -36,7 +36,7 @@ _SUMMARISED = 5
 def find_events(
     inputs: Sequence[str],
     out: Place,
-    settings: Settings | None = None,
+    settings: Settings,
     *,
     entities: Place | None = None,
     news: Sequence[str] = (),
@@ -47,7 +47,6 @@ def find_events(
     aspects: Sequence[str] = (),
 ) -> Manifest:
     """Write `events/`, `snapshots/` and `report.html`. The keywords are the command's options."""
-    settings = settings or Settings()
     if labels and detector:
         raise InputError("--labels trains a detector and --detector names one. Give one of them.")
     analysis = Analysis.of(inputs, settings, model, aspects)

@@ -50,7 +50,6 @@ def nowcast(
             shares = {aspect: key.share(aspect) for aspect in key.aspects}
         found = estimate_series(periods, candidates, shares, material.workspace.scratch, settings)
         metrics, results = judge(found.predictions, own.method, own.last_value)
-        private = [] if settings.scores.text_and_author else ["text", "user_id"]
         tables = {
             "predictions": found.predictions,
             "metrics": metrics,
@@ -60,7 +59,7 @@ def nowcast(
             **({"users": found.users} if own.method in BILINEAR else {}),
         }
         for name, table in tables.items():
-            shown = table.drop(columns=private, errors="ignore")
+            shown = table.drop(columns=list(settings.scores.hidden), errors="ignore")
             write_frame(shown, material.workspace.staging / name)
         details = {
             "counts": {**periods.counts, "tested": found.predictions["period"].nunique()},

@@ -30,7 +30,6 @@ SCORES = "scores"
 STAGE_FOLDERS = ("corpus", "topics", "model")
 
 _POST_COLUMNS = ("id", "text", "created_at", "user_id")
-_PERSONAL_COLUMNS = ("text", "user_id", "screen_name", "profile")
 
 
 def scores_output(out: Place) -> Output:
@@ -117,7 +116,7 @@ def _scored(
     kept = [name for name in posts.kept_columns if name not in _POST_COLUMNS]
     tokens = ["lang", "terms"] if "terms" in posts.frame.columns else []
     chosen = posts.frame.select(*map(column, [*_POST_COLUMNS, *kept, *tokens]))
-    hidden = () if settings.scores.text_and_author else _PERSONAL_COLUMNS
+    hidden = settings.scores.hidden
     return score_posts(chosen, model, tokenized=bool(tokens), hidden=hidden, writer=writer)
 
 

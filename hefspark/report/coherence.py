@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from scipy import sparse
 
 from hefspark.model.term_tables import count_terms
-from hefspark.report.reducing import reduce_batches
+from hefspark.runtime.reducing import reduce_batches
 
 SAMPLE_POSTS = 100_000
 _TOP = 10

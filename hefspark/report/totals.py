@@ -19,7 +19,7 @@ from hefspark.explore.periods import local_hour
 from hefspark.explore.scores import ScoreKey
 from hefspark.model.term_tables import count_terms
 from hefspark.report.page import READ_CHARACTERS
-from hefspark.report.reducing import reduce_batches
+from hefspark.runtime.reducing import reduce_batches
 
 _EXAMPLES = 3
 _HOURS_BEFORE_EPOCH_IN_ITS_WEEK = 3 * 24  # 1970-01-01 was a Thursday

@@ -1,4 +1,4 @@
-"""One summary of a whole DataFrame, in one Spark job."""
+"""Bringing what executors found to the driver."""
 
 import functools
 import pickle
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import pyarrow as pa
+from pyspark import AccumulatorParam
 from pyspark.sql import DataFrame
 
 Summary = TypeVar("Summary")
@@ -28,3 +29,14 @@ def reduce_batches(
     tasks = _TASKS_A_CORE * frame.sparkSession.sparkContext.defaultParallelism
     rows = frame.coalesce(tasks).mapInArrow(for_task, "summary binary").collect()
     return functools.reduce(merge, (pickle.loads(row["summary"]) for row in rows), nothing)
+
+
+class KeyedResults(AccumulatorParam[dict]):
+    """Merges dictionaries, so a task that Spark repeats is not counted twice."""
+
+    def zero(self, value: dict) -> dict:
+        return {}
+
+    def addInPlace(self, value1: dict, value2: dict) -> dict:
+        value1.update(value2)
+        return value1

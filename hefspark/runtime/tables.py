@@ -31,6 +31,12 @@ def write_table(
             info.location.delete()
 
 
+def stored(frame: DataFrame, folder: Location) -> DataFrame:
+    """The frame as read back from `folder`, so that using it again does not compute it again."""
+    write_table(frame, folder)
+    return frame.sparkSession.read.schema(frame.schema).parquet(folder.pattern)
+
+
 def write_small_table(table: pa.Table, folder: Location) -> None:
     """Write a table that the driver holds, as one part."""
     buffer = pa.BufferOutputStream()

@@ -1,10 +1,10 @@
 """Settings for `evaluate`. An empty list means: those that apply."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from hefspark.settings.section import Section
+from hefspark.settings.section import WORDS, Section
 
 Method = Literal[
     "calibrated",
@@ -23,23 +23,22 @@ Comparison = Literal["training_sets", "selections", "topic_counts"]
 
 
 class EvaluateSettings(Section):
-    methods: tuple[Method, ...] = ()
-    training_sets: tuple[Literal["ranked", "multi", "single"], ...] = ()
+    methods: Annotated[tuple[Method, ...], WORDS] = ()
+    training_sets: Annotated[tuple[Literal["ranked", "multi", "single"], ...], WORDS] = ()
     folds: int = Field(10, ge=2)
     training_posts: int | None = Field(None, ge=2)
     compare: bool = False
-    comparisons: tuple[Comparison, ...] = ("training_sets", "selections", "topic_counts")
-    compared_methods: tuple[Literal["calibrated", "paper"], ...] = Field(("paper",), min_length=1)
-    topic_counts: tuple[Annotated[int, Field(ge=2, le=10_000)], ...] = Field(
+    comparisons: Annotated[tuple[Comparison, ...], WORDS] = (
+        "training_sets",
+        "selections",
+        "topic_counts",
+    )
+    compared_methods: Annotated[tuple[Literal["calibrated", "paper"], ...], WORDS] = Field(
+        ("paper",), min_length=1
+    )
+    topic_counts: Annotated[tuple[Annotated[int, Field(ge=2, le=10_000)], ...], WORDS] = Field(
         (50, 100, 200, 500, 1000), min_length=1
     )
-
-    @field_validator(
-        "methods", "training_sets", "comparisons", "compared_methods", "topic_counts", mode="before"
-    )
-    @classmethod
-    def _split_list(cls, values: Any) -> Any:
-        return values.replace(",", " ").split() if isinstance(values, str) else values
 
     def compares(self, comparison: Comparison) -> bool:
         return self.compare and comparison in self.comparisons

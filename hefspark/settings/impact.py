@@ -1,10 +1,10 @@
 """Settings for `impact`."""
 
-from typing import Any
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from hefspark.settings.section import Section
+from hefspark.settings.section import WORDS, Section
 
 _SERIOUS = (
     "election vote voter government senate congress president law court judge police tax economy "
@@ -24,12 +24,5 @@ class ImpactSettings(Section):
     folds: int = Field(5, ge=2, le=20)
     words: int = Field(100, ge=1, le=1000)
     clusters: int = Field(100, ge=2, le=200)
-    serious: tuple[str, ...] = tuple(_SERIOUS.split())
-    light: tuple[str, ...] = tuple(_LIGHT.split())
-
-    @field_validator("serious", "light", mode="before")
-    @classmethod
-    def _split_words(cls, words: Any) -> Any:
-        return (
-            words.replace(",", " ").replace("、", " ").split() if isinstance(words, str) else words
-        )
+    serious: Annotated[tuple[str, ...], WORDS] = tuple(_SERIOUS.split())
+    light: Annotated[tuple[str, ...], WORDS] = tuple(_LIGHT.split())

@@ -1,11 +1,11 @@
 """Settings for reading posts and tables."""
 
 import codecs
-from typing import Any
+from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from hefspark.settings.section import Section
+from hefspark.settings.section import NAMES, Section
 
 # Excel writes Microsoft's superset under these names, with characters such as ① and 髙.
 _SUPERSETS = {"shift_jis": "cp932"}
@@ -13,17 +13,10 @@ _SUPERSETS = {"shift_jis": "cp932"}
 
 class InputSettings(Section):
     columns: dict[str, str] = Field(default_factory=dict)
-    keep: tuple[str, ...] = ()
+    keep: Annotated[tuple[str, ...], NAMES] = ()
     encoding: str | None = None
     day_first: bool | None = None
     max_rejected_share: float = Field(0.5, ge=0, le=1)
-
-    @field_validator("keep", mode="before")
-    @classmethod
-    def _split_names(cls, names: Any) -> Any:
-        if isinstance(names, str):
-            return [name.strip() for name in names.split(",") if name.strip()]
-        return names
 
     @field_validator("encoding")
     @classmethod

@@ -1,10 +1,10 @@
 """Settings for `mood`, `bursts` and `nowcast`."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from hefspark.settings.section import Section
+from hefspark.settings.section import NAMES, Section
 
 Period = Literal["hour", "day", "week"]
 NowcastMethod = Literal["keyphrase", "ridge", "lasso", "elastic-net", "bolasso", "ben", "bgl"]
@@ -13,12 +13,7 @@ NowcastMethod = Literal["keyphrase", "ridge", "lasso", "elastic-net", "bolasso",
 class MoodSettings(Section):
     period: Period = "day"
     smoothing: int = Field(14, ge=1, le=10_000)
-    moods: tuple[str, ...] = ()
-
-    @field_validator("moods", mode="before")
-    @classmethod
-    def _split_names(cls, names: Any) -> Any:
-        return [name for name in names.split(",") if name] if isinstance(names, str) else names
+    moods: Annotated[tuple[str, ...], NAMES] = ()
 
 
 class BurstSettings(Section):

@@ -15,10 +15,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from pyspark import RDD, AccumulatorParam, Broadcast, StorageLevel
+from pyspark import RDD, Accumulator, Broadcast, StorageLevel
 from scipy import sparse
 
 from hefspark.runtime.progress import Report, log
+from hefspark.runtime.reducing import KeyedResults
 from hefspark.runtime.storage import Location
 from hefspark.topics.documents import Documents
 from hefspark.topics.likelihood import word_log_likelihood
@@ -92,17 +93,6 @@ def train_gibbs(
     return sampler.finish()
 
 
-class _Merge(AccumulatorParam):
-    """Keyed results, so a task that Spark repeats is not counted twice."""
-
-    def zero(self, value: dict) -> dict:
-        return {}
-
-    def addInPlace(self, value1: dict, value2: dict) -> dict:
-        value1.update(value2)
-        return value1
-
-
 class _Sampler:
     """The driver's side: the cached chains, and `counts[run][slice]`, their sum over shards."""
 
@@ -116,7 +106,7 @@ class _Sampler:
     ) -> None:
         self._context, self._runs, self._schedule = documents.context, runs, schedule
         self._seed, self._checkpoints = seed, checkpoints
-        self._results = self._context.accumulator({}, _Merge())
+        self._results: Accumulator[dict] = self._context.accumulator({}, KeyedResults())
         self._broadcasts: list[Broadcast] = []
         self.round = self.lineage = self._steps = 0
         self._curves: list[list[tuple[int, float]]] = [[] for _ in runs]

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from hefspark.errors import InputError
 from hefspark.runtime.progress import spark_step
 from hefspark.runtime.storage import Location
-from hefspark.runtime.tables import write_table
+from hefspark.runtime.tables import stored
 from hefspark.settings import Settings
 from hefspark.trends.bilinear import Cells, bilinear_learner
 from hefspark.trends.counting import ANY_POST, count_terms, lookup, to_pandas, utterance
@@ -112,8 +112,7 @@ def _count(
     counts = count_terms(posts, ["user_id"] if is_bilinear else [])
     if candidates:
         counts = counts.join(lookup(spark, term=[ANY_POST, *candidates]), "term")
-    write_table(counts, scratch / "counts")
-    counts = spark.read.parquet((scratch / "counts").pattern)
+    counts = stored(counts, scratch / "counts")
     of_posts, users = counts.where(F.col("term") == ANY_POST), None
     totals = to_pandas(of_posts.groupBy("period").agg(F.sum("posts").alias("posts")))
     if is_bilinear:

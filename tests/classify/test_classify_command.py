@@ -11,7 +11,7 @@ from hefspark.classify.examples import Example, Examples
 from hefspark.classify.training import train
 from hefspark.cli import _parser, main
 from hefspark.cli.options import settings_from
-from hefspark.evaluation.spreading import in_process
+from hefspark.runtime.spreading import in_process
 from hefspark.settings import Settings
 from hefspark.text.tokenizer import TokenizerSpec
 

@@ -307,3 +307,10 @@ def test_the_public_cases_give_their_expected_posts(public_data, read):
     for post in wanted:
         assert any(all(value in (None, p[name]) for name, value in post.items()) for p in posts)
     assert (len(posts), found.counts["rejected"]) == (len(wanted), 1)
+
+
+def test_a_dataframe_of_mastodon_statuses_loses_its_markup_and_its_private_rows(spark):
+    rows = [("1", "<p>Rain &amp; wind</p>", "public", ("ann",)), ("2", "Hush", "direct", ("bo",))]
+    schema = "id string, content string, visibility string, account struct<acct: string>"
+    (post,) = conform(spark.createDataFrame(rows, schema), Settings()).collect()
+    assert (post.id, post.text.strip(), post.screen_name) == ("1", "Rain & wind", "ann")

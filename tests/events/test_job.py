@@ -77,7 +77,9 @@ def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
     assert "<blockquote>" not in (tmp_path / "out" / "report.html").read_text()
 
     (tmp_path / "few.csv").write_text("text,date\nhello there,2024-01-01\n")
-    again = find_events([str(tmp_path / "few.csv")], tmp_path / "few", detector=tmp_path / "out")
+    again = find_events(
+        [str(tmp_path / "few.csv")], tmp_path / "few", Settings(), detector=tmp_path / "out"
+    )
     assert (again["detector"]["snapshots"], again["counts"]["events"]) == (24, 0)
     assert pd.read_parquet(tmp_path / "few" / "events").empty
 

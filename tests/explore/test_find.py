@@ -22,7 +22,7 @@ def test_strict_usual_and_broad_widen_in_turn(command, demo_run, demo_scores, tm
 
 
 def test_days_and_keywords_narrow_an_export_to_a_folder(command, demo_run, demo_scores, tmp_path):
-    days = ("--since", "2026-06-03", "--until", "2026/6/12", "--set", "time_zone=Asia/Tokyo")
+    days = ("--from", "2026-06-03", "--to", "2026/6/12", "--set", "time_zone=Asia/Tokyo")
     words = ("--keyword", "RAIN", "--keyword", "雨")
     command(
         "find",
@@ -54,8 +54,8 @@ def test_the_list_shows_the_best_posts_about_all_aspects(command, demo_run, demo
     ("arguments", "message"),
     [
         (["--aspect", "Wether"], "Did you mean Weather?"),
-        (["--aspect", "Work", "--since", "06/07/2026"], "--since '06/07/2026' is not a date"),
-        (["--aspect", "Work", "--since", "2026-07-02", "--until", "2026-07-01"], "Swap them"),
+        (["--aspect", "Work", "--from", "06/07/2026"], "--from '06/07/2026' is not a date"),
+        (["--aspect", "Work", "--from", "2026-07-02", "--to", "2026-07-01"], "Swap them"),
         (["--aspect", "Work", "--min-share", "40"], "from 0 to 1"),
         (["--aspect", "Work", "--limit", "0"], "--limit cannot be 0"),
         (["--aspect", "Work", "--out", "posts.json"], ".xlsx or .csv"),
@@ -72,6 +72,6 @@ def test_a_keyword_is_plain_text_in_any_width_that_starts_a_word():
 
 
 def test_the_last_day_is_included_even_when_it_has_23_hours():
-    since, until = (time_limit("2026-03-08", f, "America/New_York") for f in ("--since", "--until"))
+    since, until = (time_limit("2026-03-08", f, "America/New_York") for f in ("--from", "--to"))
     assert until - since == 23 * 3600
-    assert time_limit("1970-01-01T09:00", "--until", "Asia/Tokyo") == 0
+    assert time_limit("1970-01-01T09:00", "--to", "Asia/Tokyo") == 0

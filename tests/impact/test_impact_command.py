@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from hefspark.authors.impact.accounts import with_users_table
 from hefspark.authors.impact.activity import author_totals, feature_columns
 from hefspark.cli import main
-from hefspark.corpus.schema import POST_COLUMNS, POST_SCHEMA
+from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.errors import InputError
 from hefspark.runtime.storage import locate
 
@@ -21,7 +21,8 @@ TOPICS = [
 
 def totals_of(spark, *posts):
     defaults = {**dict.fromkeys(POST_COLUMNS), "user_id": "1", "text": "", "is_retweet": False}
-    frame = spark.createDataFrame([{**defaults, **post} for post in posts], POST_SCHEMA)
+    schema = ", ".join(map(" ".join, POST_COLUMNS.items()))
+    frame = spark.createDataFrame([{**defaults, **post} for post in posts], schema)
     return author_totals(frame, [], {}, "Asia/Tokyo")
 
 

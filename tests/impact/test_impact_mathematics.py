@@ -11,7 +11,7 @@ from hefspark.authors.impact.clusters import cluster_words, count_pairs, npmi
 from hefspark.authors.impact.gaussian_process import SparseGP, likelihood_gradient
 from hefspark.authors.impact.groups import high_and_low
 from hefspark.authors.impact.regression import Sample, cross_validate, predict_out_of_fold
-from hefspark.evaluation.spreading import in_process
+from hefspark.runtime.spreading import in_process
 
 
 def pairs_of(posts, vocabulary):

@@ -3,8 +3,8 @@ import pandas as pd
 from hefspark.classify.examples import Example, Examples
 from hefspark.classify.results import result_tables, summary
 from hefspark.classify.training import train
-from hefspark.evaluation.spreading import in_process
 from hefspark.report.classify import write_training_report
+from hefspark.runtime.spreading import in_process
 from hefspark.runtime.storage import locate
 from hefspark.runtime.tables import write_small_table
 from hefspark.settings import Settings

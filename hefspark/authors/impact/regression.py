@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from hefspark.authors.impact.features import ALL
 from hefspark.authors.impact.gaussian_process import SparseGP
-from hefspark.evaluation.spreading import Spread
+from hefspark.runtime.spreading import Spread
 
 METHODS = ("ridge", "gp", "trees", "gp+trees")
 CHOSEN = "gp+trees"

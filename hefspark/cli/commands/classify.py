@@ -40,9 +40,9 @@ def add_method_options(parser: ArgumentParser) -> None:
     methods = "naive_bayes, logistic, svm, neural_network, xgboost, forest, tree or bert"
     help_text = f"{methods}; repeatable; default: all but bert"
     add = shared.add_setting
-    add(parser, "--method", "classify.methods", action="append", metavar="M", help=help_text)
+    several: dict[str, Any] = {"action": "extend", "type": lambda text: text.lower().split(",")}
+    add(parser, "--method", "classify.methods", metavar="M", help=help_text, **several)
     add(parser, "--encoder", "classify.encoder", metavar="NAME", help="also fine-tune this BERT")
-    add(parser, "--seed", "seed", metavar="S", help="of the split and the methods")
 
 
 def _add_training(parser: ArgumentParser) -> None:

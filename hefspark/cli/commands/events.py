@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--detector", metavar="DIR", help="use the detector that an earlier --labels run trained")
     add("--lexicon", metavar="FILE", help="more polar words: columns word and polarity")
     shared.add_model(parser, "to give each event its aspect distribution")
-    shared.add_aspect_limit(parser)
+    shared.add_aspects(parser, "only posts about any of these")
 
 
 def run(options: Namespace, settings: Settings) -> None:

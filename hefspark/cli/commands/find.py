@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
+from hefspark.cli import options as shared
 from hefspark.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,15 +19,15 @@ _LISTED, _LISTED_CHARACTERS = 20, 500
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("scores", metavar="DIR", help="a folder that `run` or `score` wrote")
-    add("--aspect", action="extend", nargs="+", required=True, metavar="A", help="any of these")
+    shared.add_aspects(parser, "any of these", required=True)
     add("--all", action="store_true", help="only posts that are about every --aspect")
     reach = parser.add_mutually_exclusive_group().add_argument
     named: dict[str, Any] = {"dest": "reach", "action": "store_const"}
     reach("--strict", const="strict", help="only posts that are mostly about them", **named)
     reach("--broad", const="broad", help="also posts that only touch on them", **named)
     reach("--min-share", dest="reach", type=float, metavar="X", help="your own limit, from 0 to 1")
-    add("--since", metavar="DATE", help="the first day, or a time")
-    add("--until", metavar="DATE", help="the last day, or a time")
+    add("--from", dest="since", metavar="DATE", help="the first day, or a time")
+    add("--to", dest="until", metavar="DATE", help="the last day, or a time")
     add("--keyword", action="append", default=[], metavar="K", help="in the text; any of several")
     add(
         "--limit", type=int, metavar="N", help=f"the best N; default: {_LISTED} listed, all written"
@@ -66,9 +67,9 @@ def _query(options: Namespace, key: ScoreKey) -> Query:
         raise InputError(f"--min-share cannot be {options.reach}. Give a number from 0 to 1.")
     if not all(word.strip() for word in options.keyword):
         raise InputError("--keyword is empty. Give a word, or leave it out.")
-    since = time_limit(options.since, "--since", key.time_zone)
-    before = time_limit(options.until, "--until", key.time_zone)
+    since = time_limit(options.since, "--from", key.time_zone)
+    before = time_limit(options.until, "--to", key.time_zone)
     if since is not None and before is not None and since >= before:
-        raise InputError(f"--since {options.since} is after --until {options.until}. Swap them.")
+        raise InputError(f"--from {options.since} is after --to {options.until}. Swap them.")
     reach: Any = "usual" if options.reach is None else options.reach
     return Query(key.named(options.aspect), reach, options.all, since, before, options.keyword)

@@ -25,13 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     shared.add_setting(
         parser, "--min-posts", "impact.min_posts", metavar="N", help="for a prediction; default: 3"
     )
-    shared.add_setting(parser, "--seed", "seed", metavar="S", help="of the folds and the models")
 
 
 def run(options: Namespace, settings: Settings) -> None:
     from hefspark.pipeline.impact import impact
 
-    manifest = impact(options.inputs, options.out, settings, options.users, options.model)
+    manifest = impact(
+        options.inputs, options.out, settings, users=options.users, model=options.model
+    )
     print_summary(options.out, manifest, found=_found(manifest, settings.impact.min_posts))
 
 

@@ -19,7 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--labels", metavar="FILE", help="earlier labels, for the sheet to carry on"
     )
-    shared.add_setting(parser, "--seed", "seed", metavar="S", help="of the candidates' sample")
 
 
 def run(options: Namespace, settings: Settings) -> None:

@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from hefspark.cli import options as shared
+
 if TYPE_CHECKING:
     from hefspark.settings import Settings
 
@@ -15,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
     add("scores", metavar="DIR", help="a folder that `run` or `score` wrote")
     add("--by", metavar="COLUMN", help="or day, week, month, year, hour, weekday", **several)
-    add("--aspect", metavar="A", help="default: all", **several)
+    shared.add_aspects(parser, "default: all")
     add("--out", metavar="FILE", help="a .csv or .xlsx file; default: the screen")
     add("--overwrite", action="store_true", help="replace the file")
 

@@ -1,7 +1,7 @@
 """Reading posts from the files that people have; docs/input.md lists them."""
 
-from hefspark.corpus.readers.conforming import conform
 from hefspark.corpus.readers.discovery import find_inputs
+from hefspark.corpus.readers.frames import conform
 from hefspark.corpus.readers.reading import Reading, read_posts
 from hefspark.corpus.readers.sources import Inputs
 

@@ -1,4 +1,4 @@
-"""Any DataFrame of posts as the post schema, by native expressions."""
+"""Columns of any name and type as the post schema, by native expressions."""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -9,9 +9,6 @@ from pyspark.sql.types import ArrayType, DataType, StructType
 from hefspark.corpus.readers.columns import (
     extra_columns,
     pick_columns,
-    require_asked_columns,
-    require_known_fields,
-    require_text,
 )
 from hefspark.corpus.readers.timestamps import is_missing, to_timestamp
 from hefspark.corpus.schema import DATE_COLUMNS, POST_COLUMNS
@@ -22,22 +19,7 @@ BAD_DATE = "_bad_date"
 # A column as an SQL expression, and its type.
 Field = tuple[str, DataType]
 
-_WHERE = "The DataFrame"
 _EXACT_BELOW = {"float": 2**24, "double": 2**53}
-
-
-def conform(frame: DataFrame, settings: Settings) -> DataFrame:
-    """The post schema and the `input.keep` columns, one row for each row of `frame`.
-
-    A missing id is made from the text, time and author. Dates held as text cost one small job.
-    """
-    require_known_fields(settings.input)
-    fields = dict(leaves(frame.schema))
-    require_text(fields, settings.input, _WHERE)
-    require_asked_columns(fields, settings.input)
-    columns = post_columns(frame, pick_fields(fields, settings), settings, _WHERE.lower())
-    made = made_id("text", "created_at", "user_id")
-    return frame.select(columns).withColumn("id", F.expr(f"coalesce(id, {made})")).drop(BAD_DATE)
 
 
 def made_id(*columns: str) -> str:

@@ -7,7 +7,7 @@ from itertools import groupby
 from urllib.parse import unquote
 
 import pyarrow as pa
-from pyspark import AccumulatorParam, TaskContext
+from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -15,6 +15,7 @@ from hefspark.corpus.readers.batches import Tally, batch_schema, to_batches
 from hefspark.corpus.readers.payloads import PayloadReader
 from hefspark.corpus.readers.records import file_records, line_records
 from hefspark.corpus.readers.sources import Source
+from hefspark.runtime.reducing import KeyedResults
 from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
 
@@ -45,7 +46,7 @@ def parse_delivered(
     folder: Location,
     first_task: int,
 ) -> list[Tally]:
-    tallies = spark.sparkContext.accumulator(_Tallies(), _Merge())
+    tallies = spark.sparkContext.accumulator(_Tallies(), KeyedResults())
 
     def parse(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         context = TaskContext.get()
@@ -82,14 +83,3 @@ def _rows(
         paths, starts, contents = (column.to_pylist() for column in batch.columns)
         number_of = {path: numbers[plain(unquote(path))] for path in set(paths)}
         yield from zip(map(number_of.__getitem__, paths), starts, contents, strict=True)
-
-
-class _Merge(AccumulatorParam[_Tallies]):
-    """Keyed by piece, so that a task which runs twice counts once."""
-
-    def zero(self, value: _Tallies) -> _Tallies:
-        return {}
-
-    def addInPlace(self, value1: _Tallies, value2: _Tallies) -> _Tallies:
-        value1.update(value2)
-        return value1

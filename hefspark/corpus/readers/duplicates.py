@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 
 from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW
 from hefspark.runtime.storage import LocalLocation, Location
+from hefspark.runtime.tables import stored
 
 IS_REPEAT, IS_WITHDRAWN = "_is_repeat", "_is_withdrawn"
 
@@ -72,7 +73,7 @@ def mark_repeats(rows: DataFrame, folder: Location) -> DataFrame:
     keyed = rows.withColumns({name: F.expr(key) for name, key in _KEYS.items()})
     copies = keyed.where("id IS NOT NULL").groupBy(*_KEYS)
     repeated = copies.agg(F.expr(f"min({_POSITION}) AS _first"), F.expr("count(*) AS copies"))
-    firsts = _stored(repeated.where("copies > 1").drop("copies"), folder)
+    firsts = _joinable(repeated.where("copies > 1").drop("copies"), folder)
     is_repeat = F.expr(f"id IS NOT NULL AND _first != {_POSITION}")
     return keyed.join(firsts, list(_KEYS), "left").withColumn(IS_REPEAT, is_repeat)
 
@@ -88,9 +89,8 @@ def mark_withdrawn(rows: DataFrame, notices: DataFrame, count: int) -> DataFrame
     )
 
 
-def _stored(frame: DataFrame, folder: Location) -> DataFrame:
+def _joinable(frame: DataFrame, folder: Location) -> DataFrame:
     """Written out, the table has a known size, which says whether the posts can stay put."""
-    frame.write.parquet(folder.uri, mode="overwrite")
-    stored = frame.sparkSession.read.schema(frame.schema).parquet(folder.pattern)
+    frame = stored(frame, folder)
     is_small = sum(file.size for file in folder.files()) < _MAX_BROADCAST_BYTES
-    return F.broadcast(stored) if is_small else stored
+    return F.broadcast(frame) if is_small else frame

@@ -48,7 +48,7 @@ class Reading:
     """`posts` is to be used in exactly one action, which also counts them; then call `finish`."""
 
     def __init__(self, rows: DataFrame, inputs: Inputs, settings: Settings, account: _Account):
-        self._rows, self._inputs, self._settings, self._account = rows, inputs, settings, account
+        self._rows, self._inputs, self._account = rows, inputs, account
         kept = dict.fromkeys(map(kept_name, settings.input.keep))
         self.kept_columns = [name for name in kept if name not in _ALWAYS_KEPT]
         marks = {duplicates.IS_WITHDRAWN: WITHDRAWN, duplicates.IS_REPEAT: DUPLICATE}
