@@ -19,7 +19,6 @@ INTERFACES = {
 }
 LABELS = DATA / "labels" / "life_en.csv"
 FLU = ("--target", DATA / "series" / "ilinet.csv", "--column", "weighted_ili")
-NO_JOB = {"predict"}
 
 
 def timed(work, name, interface, arguments, out=None):
@@ -39,7 +38,7 @@ def cell(taken):
     return f"{taken['seconds']:.0f} s, {taken['peak_gb']:.1f} GB"
 
 
-def every_command(made, posts, classes):
+def every_command(made, posts, classes=None, parents=None):
     """Each command's arguments. `made` holds the outputs of those before it."""
     corpus, model = made / "prepare", made / "fit"
     return {
@@ -61,19 +60,18 @@ def every_command(made, posts, classes):
         "impact": ("impact", corpus),
         "classify train": ("classify", "train", classes),
         "classify apply": ("classify", "apply", made / "classify train", corpus),
-        "child-age": ("child-age", corpus),
+        "child-age": ("child-age", parents or corpus),
     }
 
 
-def by_interface(work, size, posts, classes, interfaces_of):
+def by_interface(work, size, *posts):
     made, rows = work / size / "command", []
-    for name, arguments in every_command(made, posts, classes).items():
+    for name, arguments in every_command(made, *posts).items():
         rows.append([f"`{name}`"])
         for interface in INTERFACES:
             out = work / size / interface / {"suggest": "sheet.csv"}.get(name, name)
             out = None if name in ("predict", "find", "summarize") else out
-            has_job = interface != "spark-submit" or name not in NO_JOB
-            if has_job and interface in interfaces_of(name):
+            if (name, interface) != ("predict", "spark-submit"):
                 rows[-1].append(cell(timed(work, f"{size} {name}", interface, arguments, out)))
             else:
                 rows[-1].append("")
@@ -81,13 +79,12 @@ def by_interface(work, size, posts, classes, interfaces_of):
 
 
 def small(work):
-    posts, classes = [inputs.small(work)], inputs.small_classes(work)
-    by_interface(work, "small", posts, classes, lambda name: INTERFACES)
+    special = inputs.small_classes(work), inputs.small_parents(work)
+    by_interface(work, "small", [inputs.small(work)], *special)
 
 
 def large(work):
-    classes = DATA / "corpus" / "en_crisis.parquet"
-    by_interface(work, "large", inputs.LARGE, classes, lambda name: ["command"])
+    by_interface(work, "large", inputs.LARGE, DATA / "corpus" / "en_crisis.parquet")
 
 
 def tenfold(work):
@@ -97,7 +94,7 @@ def tenfold(work):
         found = []
         for size, posts in sizes.items():
             made = work / size / "command"
-            arguments = every_command(made, posts, None)[name]
+            arguments = every_command(made, posts)[name]
             if name == "score":  # with one model for both
                 usual = work / "large" / "command"
                 arguments = ("score", ensure(usual / "fit", "fit", usual / "topics"), *posts)

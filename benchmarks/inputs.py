@@ -51,7 +51,7 @@ def as_lines(posts):
 
 @written_once("small.parquet")
 def small(path):
-    """1,000 posts with what each command needs: account counts, weeks, and stated ages."""
+    """1,000 posts with what each command needs: account counts, and weeks of the flu series."""
     stocks, chat = corpus("en_stocks").dropna(subset="followers_count"), corpus("ja_chat")
     busy = stocks[stocks.user_id.isin(stocks.user_id.value_counts().index[:100])]
     ages = chat[chat.text.str.contains("[0-6０-６一二三]歳|生後")].sample(300, random_state=7)
@@ -62,6 +62,14 @@ def small(path):
 @written_once("small-classes.parquet")
 def small_classes(path):
     corpus("en_crisis").sample(1000, random_state=7).to_parquet(path, index=False)
+
+
+@written_once("small-parents.parquet")
+def small_parents(path):
+    """`child-age` refuses posts that state too few ages."""
+    chat = corpus("ja_chat")
+    ages = chat.text.str.contains("歳|生後|年[少中長]") * 2 + chat.text.str.contains("娘|息子|子")
+    chat.loc[ages.nlargest(1000).index].to_parquet(path, index=False)
 
 
 @written_once("tenfold")

@@ -1,4 +1,4 @@
-"""`score` against the usual PySpark way, and the memory of `run`, on 2.4 million posts."""
+"""`score` against the usual PySpark way and MeCab alone, and the memory of `run`."""
 
 import shutil
 import sys
@@ -11,6 +11,7 @@ from common import CORPORA, DATA, ensure, hefspark, manifest, measure, options, 
 
 POSTS = 2_400_000
 PEER = Path(__file__).with_name("scoring_peer.py")
+MECAB = Path(__file__).with_name("mecab_peer.py")
 
 
 def repeated(target, sources):
@@ -44,6 +45,23 @@ def speed(work):
     print_table(f"Scoring {POSTS:,} posts from raw text", header, rows)
 
 
+def mecab(work):
+    """hefspark's start-up is taken to be its time for 1,000 posts; MeCab's is not counted."""
+    labels, few = DATA / "labels" / "life_ja.csv", work / "few-ja.parquet"
+    model = ensure(work / "ja", "run", CORPORA["ja"], "--labels", labels) / "model"
+    posts, seconds = repeated(work / "repeated-ja.parquet", [CORPORA["ja"]]), []
+    pq.write_table(pq.read_table(CORPORA["ja"]).slice(0, 1000), few)
+    for file in (few, posts):
+        shutil.rmtree(work / "timed", ignore_errors=True)
+        seconds.append(hefspark("score", model, file, "--out", work / "timed").seconds)
+    ours = POSTS / (seconds[1] - seconds[0])
+    rows = [["hefspark `score`", f"{ours:,.0f}", ""]]
+    for way in ("format", "nodes"):
+        rate = float(measure(sys.executable, MECAB, way, posts).output.split()[-1])
+        rows.append([f"MeCab alone, by {way}", f"{rate:,.0f}", f"{ours / rate:.2f}"])
+    print_table("Japanese posts a second", ["Tool", "Rate", "hefspark's share of it"], rows)
+
+
 def memory(work):
     posts = repeated(work / "repeated-all.parquet", sorted((DATA / "corpus").glob("*.parquet")))
     shutil.rmtree(work / "memory", ignore_errors=True)
@@ -53,7 +71,7 @@ def memory(work):
 
 
 if __name__ == "__main__":
-    PARTS = {"speed": speed, "memory": memory}
+    PARTS = {"speed": speed, "mecab": mecab, "memory": memory}
     chosen, folder = options(__doc__, PARTS)
     for part in chosen:
         PARTS[part](folder)

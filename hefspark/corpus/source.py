@@ -14,9 +14,12 @@ from hefspark.corpus.tokenizing import TOKEN_COLUMNS, tokenizer_from
 from hefspark.runtime.cluster import require_shared
 from hefspark.runtime.manifest import peek_manifest
 from hefspark.runtime.output import WORK_FOLDER, Workspace
+from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Location, locate
 from hefspark.settings import Settings
 from hefspark.text.tokenizer import TokenizerSpec
+
+_FEW_POSTS, _FEW_BYTES = 100_000, 8 << 20
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,13 @@ class PostSource:
             return self.found.manifest["id"]
         files = [(info.location.path, info.size, info.modified) for info in self.found.files]
         return files, self.settings.input.model_dump(), self.settings.time_zone
+
+    def spark(self) -> SparkSession:
+        if isinstance(self.found, Corpus):
+            is_small = self.found.manifest["counts"]["posts"] < _FEW_POSTS
+        else:
+            is_small = sum(file.size for file in self.found.files) < _FEW_BYTES
+        return get_spark(self.settings, light=is_small)
 
     def tokenizer(self) -> TokenizerSpec:
         """A prepared corpus's own, unless the settings name another."""

@@ -38,7 +38,7 @@ def cross_validate(
     tokenizer = open_tokenizer(topics.tokenizer)
     whole = assemble(labels, tokenizer, Variant("calibrated", "ranked").fit_settings(settings.fit))
     labels = replace(labels, aspects=whole.aspects)  # fit.starter=add brings its own
-    variants = main_variants(settings, starter_backs=whole.own_posts < len(whole.labels))
+    variants = main_variants(settings, labels, starter_backs=whole.own_posts < len(whole.labels))
     compared = compared_variants(settings, topic_counts=train_compared is not None)
     everything = list(dict.fromkeys([*variants, *(variant for _, variant in compared)]))
     if any(variant.method in _WITH_STARTER for variant in everything):

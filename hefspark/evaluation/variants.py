@@ -3,15 +3,17 @@
 from typing import NamedTuple
 
 from hefspark.aspects.associations import Selection
-from hefspark.aspects.labels import TrainingSet
+from hefspark.aspects.labels import Labels, TrainingSet
 from hefspark.errors import SettingsError
 from hefspark.evaluation.baselines import BASELINES
+from hefspark.runtime.progress import log
 from hefspark.settings import Settings
 from hefspark.settings.learning import FitSettings
 
 _SELECTIONS: tuple[Selection, ...] = ("top", "top ten", "all", "t-test")
 _PAPER_SETS: tuple[TrainingSet, ...] = ("single", "multi")
 _ENCODER_METHODS = ("calibrated_no_encoder", "encoder_logistic")
+_MAX_SVM_POSTS, _MAX_SVM_ASPECTS = 10_000, 50  # its time grows with the square of each
 _FIT_CHANGES: dict[str, dict[str, str | None]] = {
     "calibrated": {"method": "calibrated"},
     "calibrated_no_starter": {"method": "calibrated", "starter": "off"},
@@ -31,7 +33,7 @@ class Variant(NamedTuple):
         return settings.model_copy(update=changes)
 
 
-def main_variants(settings: Settings, *, starter_backs: bool) -> list[Variant]:
+def main_variants(settings: Settings, labels: Labels, *, starter_backs: bool) -> list[Variant]:
     """The rows of `metrics`, with the method under test first."""
     chosen, encoder = settings.evaluate, settings.fit.encoder
     if not encoder and (named := set(chosen.methods) & set(_ENCODER_METHODS)):
@@ -40,6 +42,10 @@ def main_variants(settings: Settings, *, starter_backs: bool) -> list[Variant]:
         *(() if encoder else _ENCODER_METHODS),
         *(() if starter_backs else ["calibrated_no_starter"]),
     }
+    is_large = len(labels) > _MAX_SVM_POSTS or len(labels.aspects) > _MAX_SVM_ASPECTS
+    if is_large and not chosen.methods:
+        needless.add("svm")
+        log.info("Leaving out the SVM, which is slow at this size; evaluate.methods can name it")
     usual = [name for name in (*_FIT_CHANGES, *BASELINES) if name not in needless]
     methods = sorted(
         chosen.methods or usual, key=lambda name: (name != settings.fit.method, name in BASELINES)

@@ -20,7 +20,6 @@ from hefspark.runtime.batches import column
 from hefspark.runtime.manifest import Manifest
 from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
-from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Location, Place, locate
 from hefspark.runtime.tables import stored
 from hefspark.settings import Settings
@@ -92,7 +91,7 @@ class Analysis:
 
     def read(self, workspace: Workspace) -> tuple[Material, dict[str, Any]]:
         """The material, and the account of what was read."""
-        spark = get_spark(self.source.settings)
+        spark = self.source.spark()
         with spark_step(spark, "Reading posts"):
             read = self.source.read(spark, workspace, self.tokenizer)
             posts = read.frame

@@ -39,7 +39,7 @@ def child_age(inputs: Sequence[str], out: Place, settings: Settings) -> Manifest
     (tokenizer, causes), options = training_setup(source), settings.child_age
 
     def write(workspace: Workspace) -> dict[str, Any]:
-        spark, scratch = get_spark(settings), workspace.scratch / "selected"
+        spark, scratch = source.spark(), workspace.scratch / "selected"
         with spark_step(spark, "Selecting"):
             posts = source.read(spark, workspace)
             selected = stored(select_parenting(posts.frame, terms), scratch)

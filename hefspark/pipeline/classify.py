@@ -94,7 +94,7 @@ def apply(
     source = PostSource.find(inputs, settings)
 
     def write(workspace: Workspace) -> dict[str, Any]:
-        spark, table = get_spark(settings, python_bound=True), workspace.staging / PREDICTIONS
+        spark, table = get_spark(settings, light=True), workspace.staging / PREDICTIONS
         with spark_step(spark, "Labelling"):
             posts = source.read(spark, workspace)
             names = dict.fromkeys(["id", "text", "created_at", "user_id", *posts.kept_columns])

@@ -14,7 +14,6 @@ from hefspark.pipeline.day_partitions import DayWriter, in_stored_zone, with_par
 from hefspark.runtime.manifest import Manifest
 from hefspark.runtime.output import Output, Workspace
 from hefspark.runtime.progress import spark_step
-from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Place, locate
 from hefspark.runtime.tables import write_table
 from hefspark.settings import Settings
@@ -43,7 +42,7 @@ def prepare(
     source, tokenizer = PostSource.find(inputs, settings), tokenizer_from(settings)
 
     def write(workspace: Workspace) -> dict[str, Any]:
-        spark, counts = get_spark(settings), Observation()
+        spark, counts = source.spark(), Observation()
         with spark_step(spark, "Reading and tokenizing"):
             posts = source.read(spark, workspace)
             tokenized = with_terms(posts.frame, tokenizer)

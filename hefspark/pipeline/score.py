@@ -67,7 +67,7 @@ def write_scores(
 ) -> dict[str, Any]:
     """Stage the table, and return what the manifest must hold."""
     open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
-    spark, observed = get_spark(settings, python_bound=True), Observation()
+    spark, observed = get_spark(settings, light=True), Observation()
     with spark_step(spark, "Scoring"):
         posts = source.read(spark, workspace, model.tokenizer)
         counts = (F.expr(measure).alias(name) for name, measure in _measures(model).items())

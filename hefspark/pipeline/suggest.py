@@ -17,7 +17,6 @@ from hefspark.model.in_use import model_folder_of
 from hefspark.runtime.manifest import read_manifest
 from hefspark.runtime.output import WORK_FOLDER, Workspace
 from hefspark.runtime.progress import spark_step, step
-from hefspark.runtime.session import get_spark
 from hefspark.runtime.storage import Location, Place, locate
 from hefspark.runtime.tables import read_small_table
 from hefspark.settings import Settings
@@ -79,7 +78,7 @@ def _draw(
     source: PostSource, beside: Location, settings: Settings, salt: int
 ) -> list[tuple[str, str]]:
     """The ids and texts of a random sample, retweets last. `salt` gives each round its own."""
-    spark, work = get_spark(settings), beside / f"{WORK_FOLDER}-{uuid.uuid4().hex}"
+    spark, work = source.spark(), beside / f"{WORK_FOLDER}-{uuid.uuid4().hex}"
     try:
         with spark_step(spark, "Drawing candidates"):
             posts = source.read(spark, Workspace("", work, work / "scratch", work))

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -34,43 +34,50 @@ def step(description: str) -> Iterator[Report]:
 @contextmanager
 def spark_step(spark: SparkSession, description: str, jobs: int = 0) -> Iterator[None]:
     """A step whose progress is that of the running stage, or of about so many Spark `jobs`."""
-    tracker, finished = spark.sparkContext.statusTracker(), threading.Event()
+    tracker, first_job = spark.sparkContext.statusTracker(), None
 
-    def follow_tasks(report: Report) -> None:
-        while not finished.wait(1):
-            for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()[:1])):
-                report(stage.numCompletedTasks, stage.numTasks)
+    def follow_tasks() -> None:
+        for stage in filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()[:1])):
+            report(stage.numCompletedTasks, stage.numTasks)
 
-    def follow_jobs(report: Report) -> None:
-        first = None
-        while not finished.wait(1):
-            for job in tracker.getActiveJobsIds()[:1]:
-                first = job if first is None else first
-                report(min(job - first, jobs - 1), jobs)
+    def follow_jobs() -> None:
+        nonlocal first_job
+        for job in tracker.getActiveJobsIds()[:1]:
+            first_job = job if first_job is None else first_job
+            report(min(job - first_job, jobs - 1), jobs)
 
-    follow = follow_jobs if jobs else follow_tasks
+    with step(description) as report, _every(1, follow_jobs if jobs else follow_tasks):
+        yield
 
-    with step(description) as report:
-        follower = threading.Thread(target=follow, args=(report,), daemon=True)
-        follower.start()
-        try:
-            yield
-        finally:
-            finished.set()
-            follower.join()
+
+@contextmanager
+def _every(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    finished = threading.Event()
+
+    def repeat() -> None:
+        with suppress(Exception):  # such as the JVM's end, which the step itself reports
+            while not finished.wait(seconds):
+                action()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
 
 
 @contextmanager
 def _lines(description: str) -> Iterator[Report]:
-    last_line = time.monotonic()
+    state = "working"
 
     def report(done: float, total: float) -> None:
-        nonlocal last_line
-        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            log.info("%s: %d of %d", description, done, total)
+        nonlocal state
+        state = f"{done:.0f} of {total:.0f}"
 
-    yield report
+    with _every(_SECONDS_BETWEEN_LINES, lambda: log.info("%s: %s", description, state)):
+        yield report
 
 
 @contextmanager

@@ -58,8 +58,8 @@ def use_settings(settings: Settings) -> Settings:
     return settings
 
 
-def get_spark(settings: Settings | None = None, *, python_bound: bool = False) -> SparkSession:
-    """The running session, untouched, or a new one. `python_bound`: the JVM will do little."""
+def get_spark(settings: Settings | None = None, *, light: bool = False) -> SparkSession:
+    """The running session, untouched, or a new one. `light`: the JVM will do little."""
     from pyspark import SparkConf, SparkContext
     from pyspark.sql import SparkSession
 
@@ -69,7 +69,7 @@ def get_spark(settings: Settings | None = None, *, python_bound: bool = False) -
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM
         SparkContext._ensure_initialized()
     else:
-        _launch_jvm(settings, python_bound)
+        _launch_jvm(settings, light)
     given = dict(SparkConf().getAll())
     master = given.get("spark.master", _EVERY_CORE)
     if master == _EVERY_CORE:  # also what spark-submit says when it was given none
@@ -110,7 +110,7 @@ def local_defaults(master: str, settings: Settings) -> dict[str, str]:
     }
 
 
-def _launch_jvm(settings: Settings, python_bound: bool) -> None:
+def _launch_jvm(settings: Settings, light: bool) -> None:
     """Under a cluster master it gets no default of ours, which would hide spark-defaults.conf."""
     from pyspark import SparkConf, SparkContext
 
@@ -122,7 +122,7 @@ def _launch_jvm(settings: Settings, python_bound: bool) -> None:
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         properties = {**_DEFAULTS, **local_defaults(master, settings), **properties}
         # On a few cores, the optimising compiler takes more from the workers than it gives back.
-        if python_bound and (os.cpu_count() or 1) <= 4:
+        if light and settings.topics.engine != "mllib" and (os.cpu_count() or 1) <= 4:
             properties["spark.driver.defaultJavaOptions"] += " -XX:TieredStopAtLevel=1"
     with _stderr_to(spark_log()):
         SparkContext._ensure_initialized(conf=SparkConf().setAll(list(properties.items())))

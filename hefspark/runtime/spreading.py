@@ -20,7 +20,7 @@ def on_spark(
     settings: Settings, description: str, work: Work, shared: Any, tasks: Sequence[Any]
 ) -> list[Any]:
     """Spark starts with the first call, so whatever is refused earlier is refused at once."""
-    spark = get_spark(settings)
+    spark = get_spark(settings, light=True)
     broadcast = spark.sparkContext.broadcast(shared)
     try:
         with spark_step(spark, description):

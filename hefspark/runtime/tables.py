@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
 _TIMESTAMP_TYPE = "spark.sql.parquet.outputTimestampType"
+_ROW_GROUP_BYTES = 16 << 20  # a reader cannot share one group among cores
 
 
 def write_table(
@@ -25,7 +26,8 @@ def write_table(
     """Write a DataFrame as Parquet parts with nothing else among them."""
     require_shared(frame.sparkSession, folder)
     with _microsecond_timestamps(frame.sparkSession):
-        frame.write.parquet(folder.uri, mode="overwrite", partitionBy=partition_by)
+        writer = frame.write.option("parquet.block.size", _ROW_GROUP_BYTES)
+        writer.parquet(folder.uri, mode="overwrite", partitionBy=partition_by)
     for info in folder.files():
         if info.location.name.startswith(("_", ".")):
             info.location.delete()

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 
 from hefspark.aspects.fitting import fit_model
-from hefspark.aspects.labels import Choice, LabelledPost
+from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.aspects.starter import starter_labels
 from hefspark.errors import LabelError, SettingsError
 from hefspark.evaluation.cross_validation import cross_validate
@@ -131,8 +131,9 @@ def test_an_encoder_sees_each_text_once_and_predicts_as_the_stored_model_would(
 
 
 def test_calibrated_is_also_reported_without_the_starter_set_that_backs_it():
+    labels = starter_labels(("ja",))
     backed, alone = (
-        {variant.method for variant in main_variants(settings_with(), starter_backs=backs)}
+        {variant.method for variant in main_variants(settings_with(), labels, starter_backs=backs)}
         for backs in (True, False)
     )
     assert backed - alone == {"calibrated_no_starter"}
@@ -154,3 +155,12 @@ def test_an_encoder_method_needs_an_encoder(planted_topics, planted_labels):
     settings = settings_with("evaluate.methods=encoder_logistic")
     with pytest.raises(SettingsError, match="--encoder"):
         cross_validate(planted_topics, planted_labels, settings)
+
+
+def test_the_svm_runs_on_many_aspects_only_if_it_is_named():
+    def methods(aspects, *overrides):
+        labels = Labels("labels.csv", tuple(map(str, range(aspects))), [], [])
+        chosen = main_variants(build_settings("", overrides), labels, starter_backs=False)
+        return {variant.method for variant in chosen}
+
+    assert methods(50) - methods(51) == methods(51, "evaluate.methods=svm") == {"svm"}

@@ -7,7 +7,7 @@ from hefspark.cli import main
 from hefspark.errors import InputError
 from hefspark.events.snapshots import with_history
 from hefspark.pipeline.events import find_events
-from hefspark.settings import build_settings
+from hefspark.settings import Settings, build_settings
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +87,7 @@ def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
 def test_posts_without_times_are_refused(spark, tmp_path):
     (tmp_path / "posts.csv").write_text("text\nOrbix launched a rocket\n")
     with pytest.raises(InputError, match="No post has a time"):
-        find_events([str(tmp_path / "posts.csv")], tmp_path / "out")
+        find_events([str(tmp_path / "posts.csv")], tmp_path / "out", Settings())
 
 
 def test_history_counts_silent_days_and_looks_ahead_at_the_start(spark):
