@@ -4,12 +4,17 @@ Figures are kept in DIR/times, a file each. Delete one to measure it again.
 """
 
 import json
+import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import inputs
-from common import DATA, ensure, measure, options, print_table
+from common import DATA, ensure, manifest, measure, options, print_table
+
+from hefspark.runtime.storage import locate
+from hefspark.topics.model import TopicModel
 
 HERE = Path(__file__).parent
 INTERFACES = {
@@ -104,6 +109,29 @@ def tenfold(work):
         rows.append([f"`{name}`", *map(cell, found), f"{ratio:.1f}", drivers])
     header = ["Command", "Large", "Ten times", "Ratio of times", "Python driver, GB"]
     print_table("Ten times the posts", header, rows)
+    print_table("Costs at ten times", ["What", "Value"], costs(work).items())
+
+
+def costs(work):
+    """What the estimates for larger corpora rest on."""
+    made, cores = work / "tenfold" / "command", os.cpu_count()
+    posts, found = manifest(made / "prepare")["counts"]["posts"], {}
+    for name in ("prepare", "score"):
+        seconds = timed(work, f"tenfold {name}", "command", ())["seconds"]
+        size = sum(file.stat().st_size for file in (made / name).rglob("*.parquet"))
+        found[f"`{name}`: core microseconds a post"] = round(1e6 * seconds * cores / posts)
+        found[f"`{name}`: bytes a post"] = round(size / posts)
+    runs, said = (
+        TopicModel.load(locate(made / "topics")).runs,
+        timed(work, "tenfold topics", "command", ()),
+    )
+    seconds = float(re.search(r"Training LDA: done in ([\d.]+)", said["output"])[1])
+    draws = sum(run.counts.data.sum(dtype=float) * run.spec.iterations for run in runs)
+    return found | {
+        "Tokens in the sample": f"{runs[0].counts.data.sum(dtype=float):,.0f}",
+        "Core nanoseconds a token and sweep": round(1e9 * seconds * cores / draws),
+        "MB of counts broadcast a round": round(sum(8 * run.counts.nnz for run in runs) / 1e6),
+    }
 
 
 def shapes(work):

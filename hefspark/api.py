@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructType
@@ -58,7 +59,7 @@ def train_topics(
     made_by = posts.schema["terms"].metadata.get(_TOKENIZER) if "terms" in posts.columns else None
     prepared = posts if made_by == fingerprint(tokenizer.to_json()) else prepare(posts, chosen)
     # A plan of our own, so that releasing it leaves the caller's cache alone.
-    cached = prepared.withColumn("_cached", F.lit(uuid.uuid4().hex)).persist()
+    cached = prepared.withColumn("_cached", F.lit(uuid.uuid4().hex)).persist(StorageLevel.DISK_ONLY)
 
     def write(workspace: Workspace) -> dict[str, Any]:
         counts = cached.agg(*corpus_counts()).collect()[0].asDict()

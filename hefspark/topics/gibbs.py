@@ -223,7 +223,8 @@ class _Sampler:
             return chain
 
         results.value = {}
-        chains = source.map(act).persist(StorageLevel.MEMORY_AND_DISK)
+        # A chain is one large record: in the heap, a few would overrun Spark's default of 1 GB.
+        chains = source.map(act).persist(StorageLevel.DISK_ONLY)
         chains._jrdd.count()  # counted in the JVM, so the arrays do not travel to Python again
         self._chains.unpersist()
         self._chains = chains

@@ -34,7 +34,7 @@ def training_blocks(posts: DataFrame, plan: Plan, seed: int) -> RDD[PostBlock]:
         .drop("repeat")
     )
     packed = chosen.repartition(plan.partitions, "pool").mapInArrow(_pack, "block binary")
-    return packed.rdd.map(lambda row: pickle.loads(row.block)).persist(StorageLevel.MEMORY_AND_DISK)
+    return packed.rdd.map(lambda row: pickle.loads(row.block)).persist(StorageLevel.DISK_ONLY)
 
 
 def count_terms(blocks: RDD[PostBlock]) -> tuple[int, pa.Table]:

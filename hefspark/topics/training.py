@@ -39,7 +39,7 @@ def learn_topics(
     terms = vocabulary["term"].chunk(0)
     shared_terms, pool_tokens = spark.sparkContext.broadcast(terms), plan.pool_tokens
     documents = blocks.map(lambda block: block.documents(shared_terms.value, pool_tokens))
-    documents.persist(StorageLevel.MEMORY_AND_DISK)
+    documents.persist(StorageLevel.DISK_ONLY)
     try:
         if settings.topics.engine == "mllib":
             from hefspark.topics.mllib import expected_jobs, train_mllib
