@@ -11,7 +11,7 @@ from hefspark.topics.documents import MAX_DOCUMENT_LENGTH, Documents, PostBlock
 from hefspark.topics.gibbs import Schedule
 from hefspark.topics.plan import make_plan
 from hefspark.topics.selection import _add_counts
-from hefspark.topics.word_vectors import count_pairs, vectors_from_pairs
+from hefspark.topics.word_vectors import count_pairs, train_word_vectors, vectors_from_pairs
 
 
 def documents(posts, vocabulary, pool_tokens):
@@ -87,3 +87,12 @@ def test_the_counts_of_a_large_vocabulary_travel_at_their_own_size():
     posts, summed = _add_counts(counts, counts)
     assert (posts, len(summed), set(summed["posts"].to_numpy())) == (2, len(terms), {2})
     assert len(pickle.dumps(summed)) < 1.5 * counts[1].nbytes
+
+
+def test_word_vectors_from_pieces_on_spark_equal_those_from_one_matrix(spark, monkeypatch):
+    monkeypatch.setattr("hefspark.topics.word_vectors._TERMS_A_PIECE", 7)
+    words = np.random.default_rng(0).integers(20, size=600)
+    halves = [Documents(half, np.arange(0, 301, 3)) for half in np.split(words, 2)]
+    expected = vectors_from_pairs(count_pairs(Documents(words, np.arange(0, 601, 3)), 20), 0)
+    found = train_word_vectors(spark.sparkContext.parallelize(halves, 2), 20, 0)
+    assert np.array_equal(found, expected)
