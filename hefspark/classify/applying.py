@@ -38,7 +38,10 @@ def label_totals(
     """For each label its posts, mean probability and surest texts; and the posts left out."""
     labels = classifier.labels
     shares = F.array(*map(column, probability_columns(labels)))
-    place = F.array_position(F.array(*map(F.lit, labels)), F.col("label")).cast("int")
+    # On Spark 3.5, `F.array_position` takes no column to look for.
+    place = F.call_function("array_position", F.array(*map(F.lit, labels)), F.col("label")).cast(
+        "int"
+    )
     given = F.col("predicted") if classifier.multi_label else F.array("predicted")
     text = F.substring("text", 1, quoted_characters) if quoted_characters else F.lit("")
     rows = labelled.select(

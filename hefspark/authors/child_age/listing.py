@@ -29,7 +29,8 @@ def with_keywords(posts: DataFrame, keywords: Sequence[str]) -> DataFrame:
 
 def surest(posts: DataFrame, limit: int, by_source: bool = False) -> DataFrame:
     """At most `limit` different texts for each `age`: by source, then sureness, then newest."""
-    source = F.array_position(F.array(*map(F.lit, SOURCES)), F.col("source"))
+    # On Spark 3.5, `F.array_position` takes no column to look for.
+    source = F.call_function("array_position", F.array(*map(F.lit, SOURCES)), F.col("source"))
     order = [source, F.size("ages"), F.desc("probability"), F.desc("created_at"), F.col("id")]
     rows = posts.withColumn("age", F.explode("ages"))
     repeats = ["age", "text" if "text" in posts.columns else "id"]

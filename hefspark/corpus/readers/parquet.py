@@ -114,7 +114,7 @@ def _spark_schema(fields: Iterable[pa.Field]) -> StructType:
             known.append(StructField(field.name, DecimalType(20)))
         elif kind == pa.string_view():
             known.append(StructField(field.name, StringType()))
-        elif not pa.types.is_null(kind):
+        elif not pa.types.is_null(getattr(kind, "value_type", kind)):  # nor a list of nulls
             kind = pa.int32() if kind in (pa.uint8(), pa.uint16()) else kind
             try:
                 known.append(StructField(field.name, from_arrow_type(kind, True)))
