@@ -43,7 +43,7 @@ def cell(taken):
     return f"{taken['seconds']:.0f} s, {taken['peak_gb']:.1f} GB"
 
 
-def every_command(made, posts, classes=None, parents=None):
+def every_command(made, posts, classes=None, authors=None):
     """Each command's arguments. `made` holds the outputs of those before it."""
     corpus, model = made / "prepare", made / "fit"
     return {
@@ -62,10 +62,10 @@ def every_command(made, posts, classes=None, parents=None):
         "bursts": ("bursts", corpus, "--keyword", "flu"),
         "nowcast": ("nowcast", corpus, *FLU),
         "events": ("events", corpus),
-        "impact": ("impact", corpus),
+        "impact": ("impact", authors),
         "classify train": ("classify", "train", classes),
         "classify apply": ("classify", "apply", made / "classify train", corpus),
-        "child-age": ("child-age", parents or corpus),
+        "child-age": ("child-age", authors),
     }
 
 
@@ -84,12 +84,13 @@ def by_interface(work, size, *posts):
 
 
 def small(work):
-    special = inputs.small_classes(work), inputs.small_parents(work)
-    by_interface(work, "small", [inputs.small(work)], *special)
+    authors = ensure(work / "small" / "authors", "prepare", inputs.small_authors(work))
+    by_interface(work, "small", [inputs.small(work)], inputs.small_classes(work), authors)
 
 
 def large(work):
-    by_interface(work, "large", inputs.LARGE, DATA / "corpus" / "en_crisis.parquet")
+    authors = ensure(work / "large" / "authors", "prepare", *inputs.large_authors(work))
+    by_interface(work, "large", inputs.LARGE, DATA / "corpus" / "en_crisis.parquet", authors)
 
 
 def tenfold(work):

@@ -45,17 +45,22 @@ def drawn():
     return large().sample(PLAIN_POSTS, random_state=7).reset_index(drop=True)
 
 
+def busy_accounts():
+    stocks = corpus("en_stocks").dropna(subset="followers_count")
+    busy = stocks[stocks.user_id.isin(stocks.user_id.value_counts().index[:100])]
+    return busy.groupby("user_id").head(3)
+
+
 def as_lines(posts):
     return posts.to_json(orient="records", lines=True, date_format="iso", force_ascii=False)
 
 
 @written_once("small.parquet")
 def small(path):
-    """1,000 posts with what each command needs: account counts, and weeks of the flu series."""
-    stocks, chat = corpus("en_stocks").dropna(subset="followers_count"), corpus("ja_chat")
-    busy = stocks[stocks.user_id.isin(stocks.user_id.value_counts().index[:100])]
+    """1,000 posts in both languages, with enough weeks of the flu series."""
+    chat = corpus("ja_chat")
     ages = chat[chat.text.str.contains("[0-6０-６一二三]歳|生後")].sample(300, random_state=7)
-    parts = [busy.groupby("user_id").head(3), corpus("en_health_news").sample(400, random_state=7)]
+    parts = [busy_accounts(), corpus("en_health_news").sample(400, random_state=7)]
     pd.concat([*parts, ages]).convert_dtypes().to_parquet(path, index=False)
 
 
@@ -64,12 +69,23 @@ def small_classes(path):
     corpus("en_crisis").sample(1000, random_state=7).to_parquet(path, index=False)
 
 
-@written_once("small-parents.parquet")
-def small_parents(path):
-    """`child-age` refuses posts that state too few ages."""
-    chat = corpus("ja_chat")
+@written_once("chats-without-speakers.parquet")
+def chats_without_speakers(path):
+    """For the analyses of authors: the chats' makers ask that speakers are not profiled."""
+    corpus("ja_chat").drop(columns="user_id").to_parquet(path, row_group_size=50_000)
+
+
+def large_authors(work):
+    return [*(file for file in LARGE if file.stem != "ja_chat"), chats_without_speakers(work)]
+
+
+@written_once("small-authors.parquet")
+def small_authors(path):
+    """1,000 posts with account counts or stated ages, and again no speakers."""
+    chat = corpus("ja_chat").drop(columns="user_id")
     ages = chat.text.str.contains("歳|生後|年[少中長]") * 2 + chat.text.str.contains("娘|息子|子")
-    chat.loc[ages.nlargest(1000).index].to_parquet(path, index=False)
+    parts = [busy_accounts(), chat.loc[ages.nlargest(700).index]]
+    pd.concat(parts).convert_dtypes().to_parquet(path, index=False)
 
 
 @written_once("tenfold")
