@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import inputs
-from common import DATA, ensure, manifest, measure, options, print_table
+from common import DATA, LARGE, ensure, manifest, measure, options, print_table
 
 from hefspark.runtime.storage import locate
 from hefspark.topics.model import TopicModel
@@ -90,12 +90,12 @@ def small(work):
 
 def large(work):
     authors = ensure(work / "large" / "authors", "prepare", *inputs.large_authors(work))
-    by_interface(work, "large", inputs.LARGE, DATA / "corpus" / "en_crisis.parquet", authors)
+    by_interface(work, "large", LARGE, DATA / "corpus" / "en_crisis.parquet", authors)
 
 
 def tenfold(work):
-    rows, stages = [], ("prepare", "topics", "score")
-    sizes = {"large": inputs.LARGE, "tenfold": [inputs.tenfold(work)]}
+    rows, records, stages = [], {}, ("prepare", "topics", "score")
+    sizes = {"large": LARGE, "tenfold": [inputs.tenfold(work)]}
     for name in stages:
         found = []
         for size, posts in sizes.items():
@@ -105,28 +105,26 @@ def tenfold(work):
                 usual = work / "large" / "command"
                 arguments = ("score", ensure(usual / "fit", "fit", usual / "topics"), *posts)
             found.append(timed(work, f"{size} {name}", "command", arguments, made / name))
+        records[name] = found[1]
         ratio = found[1]["seconds"] / found[0]["seconds"]
         drivers = " and ".join(f"{taken['driver_gb']:.2f}" for taken in found)
         rows.append([f"`{name}`", *map(cell, found), f"{ratio:.1f}", drivers])
     header = ["Command", "Large", "Ten times", "Ratio of times", "Python driver, GB"]
     print_table("Ten times the posts", header, rows)
-    print_table("Costs at ten times", ["What", "Value"], costs(work).items())
+    print_table("Costs at ten times", ["What", "Value"], costs(work, records).items())
 
 
-def costs(work):
+def costs(work, records):
     """What the estimates for larger corpora rest on."""
     made, cores = work / "tenfold" / "command", os.cpu_count()
     posts, found = manifest(made / "prepare")["counts"]["posts"], {}
     for name in ("prepare", "score"):
-        seconds = timed(work, f"tenfold {name}", "command", ())["seconds"]
+        seconds = records[name]["seconds"]
         size = sum(file.stat().st_size for file in (made / name).rglob("*.parquet"))
         found[f"`{name}`: core microseconds a post"] = round(1e6 * seconds * cores / posts)
         found[f"`{name}`: bytes a post"] = round(size / posts)
-    runs, said = (
-        TopicModel.load(locate(made / "topics")).runs,
-        timed(work, "tenfold topics", "command", ()),
-    )
-    seconds = float(re.search(r"Training LDA: done in ([\d.]+)", said["output"])[1])
+    runs = TopicModel.load(locate(made / "topics")).runs
+    seconds = float(re.search(r"Training LDA: done in ([\d.]+)", records["topics"]["output"])[1])
     draws = sum(run.counts.data.sum(dtype=float) * run.spec.iterations for run in runs)
     return found | {
         "Tokens in the sample": f"{runs[0].counts.data.sum(dtype=float):,.0f}",

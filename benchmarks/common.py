@@ -15,6 +15,7 @@ import psutil
 
 DATA = Path(os.environ.get("HEFSPARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 CORPORA = {"ja": DATA / "corpus" / "ja_chat.parquet", "en": DATA / "corpus" / "en_everyday.parquet"}
+LARGE = sorted((DATA / "corpus").glob("*.parquet"))
 
 
 class Measured(NamedTuple):

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from common import DATA
+from common import DATA, LARGE
 
-LARGE = sorted((DATA / "corpus").glob("*.parquet"))
 COLUMNS = ["id", "text", "created_at", "user_id", "conversation_id"]
 PLAIN_POSTS = 200_000
 

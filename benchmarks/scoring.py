@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from common import CORPORA, DATA, ensure, hefspark, manifest, measure, options, print_table
+from common import CORPORA, DATA, LARGE, ensure, hefspark, manifest, measure, options, print_table
 
 POSTS = 2_400_000
 PEER = Path(__file__).with_name("scoring_peer.py")
@@ -63,7 +63,7 @@ def mecab(work):
 
 
 def memory(work):
-    posts = repeated(work / "repeated-all.parquet", sorted((DATA / "corpus").glob("*.parquet")))
+    posts = repeated(work / "repeated-all.parquet", LARGE)
     shutil.rmtree(work / "memory", ignore_errors=True)
     taken = hefspark("run", posts, "--out", work / "memory")
     row = [f"{taken.seconds:.0f}", f"{taken.peak_gb:.1f}"]

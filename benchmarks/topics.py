@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from common import CORPORA, DATA, ensure, hefspark, manifest, measure, options, print_table
+from common import CORPORA, DATA, LARGE, ensure, hefspark, manifest, measure, options, print_table
 
 PEERS = Path(__file__).with_name("topic_peers.py")
 CORES = os.cpu_count()
@@ -24,7 +24,7 @@ def log_likelihood(folder):
 
 
 def large_corpus(work):
-    return ensure(work / "large", "prepare", *sorted((DATA / "corpus").glob("*.parquet")))
+    return ensure(work / "large", "prepare", *LARGE)
 
 
 def run_mallet(documents):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import CORPORA, DATA, hefspark, measure, options, print_table
+from common import CORPORA, DATA, LARGE, hefspark, measure, options, print_table
 from scipy.spatial.distance import jensenshannon
 from sklearn.linear_model import LogisticRegression
 
@@ -58,8 +58,7 @@ def assembled(work):
 
 
 def report(work):
-    corpora = sorted((DATA / "corpus").glob("*.parquet"))
-    seconds, peak_gb, _, said = hefspark("run", *corpora, "--out", fresh(work / "reported"))
+    seconds, peak_gb, _, said = hefspark("run", *LARGE, "--out", fresh(work / "reported"))
     writing = float(re.search(r"Writing the report: done in ([\d.]+) s", said)[1])
     print_table(
         "`run` on the large corpus",

@@ -36,3 +36,8 @@ def test_spark_properties_read_the_same_in_every_spelling():
 def test_secrets_stay_out_of_the_public_settings():
     settings = build_settings(overrides=["spark.hadoop.fs.s3a.secret.key=x", "spark.cores.max=4"])
     assert settings.public()["spark"] == {"spark.cores.max": "4"}
+
+
+def test_classifiers_are_named_in_any_case_with_commas_or_spaces():
+    for value in ("SVM, Tree", '["svm tree"]'):
+        assert build_settings("", [f"classify.methods={value}"]).classify.methods == ("svm", "tree")

@@ -39,16 +39,14 @@ def label_totals(
     labels = classifier.labels
     shares = F.array(*map(column, probability_columns(labels)))
     # On Spark 3.5, `F.array_position` takes no column to look for.
-    place = F.call_function("array_position", F.array(*map(F.lit, labels)), F.col("label")).cast(
-        "int"
-    )
+    place = F.call_function("array_position", F.array(*map(F.lit, labels)), F.col("label"))
     given = F.col("predicted") if classifier.multi_label else F.array("predicted")
     text = F.substring("text", 1, quoted_characters) if quoted_characters else F.lit("")
     rows = labelled.select(
         F.explode(F.coalesce(given, F.array(F.lit(None).cast("string")))).alias("label"),
         shares.alias("shares"),
         text.alias("text"),
-    ).select("label", "text", F.element_at("shares", place).alias("p"))
+    ).select("label", "text", F.element_at("shares", place.cast("int")).alias("p"))
     # The surest of each of a few buckets: different texts, and no sort of all the posts.
     parts = rows.groupBy("label", F.pmod(F.xxhash64("text"), F.lit(_EXAMPLES))).agg(
         F.count("*").alias("posts"),

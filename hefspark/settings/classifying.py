@@ -1,10 +1,10 @@
 """Settings for `classify` and `child-age`."""
 
-from typing import Annotated, Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from hefspark.settings.section import WORDS, Section
+from hefspark.settings.section import Section
 
 Method = Literal[
     "naive_bayes", "logistic", "svm", "neural_network", "xgboost", "forest", "tree", "bert"
@@ -16,13 +16,21 @@ _DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 class ClassifySettings(Section):
     """No `methods` means all that need no extra. Naming an `encoder` adds BERT."""
 
-    methods: Annotated[tuple[Method, ...], WORDS] = ()
+    methods: tuple[Method, ...] = ()
     folds: int = Field(5, ge=2, le=20)
     search_posts: int = Field(10_000, ge=100)
     multi_label: bool | None = None
     encoder: str | None = None
     epochs: int = Field(4, ge=1)
     learning_rate: float = Field(1e-4, gt=0, lt=1)
+
+    @field_validator("methods", mode="before")
+    @classmethod
+    def _split_names(cls, names: Any) -> Any:
+        listed = [names] if isinstance(names, str) else names
+        if not isinstance(listed, list | tuple):
+            return names
+        return [name for item in listed for name in str(item).lower().replace(",", " ").split()]
 
     @property
     def chosen_methods(self) -> list[str]:

@@ -40,8 +40,7 @@ def add_method_options(parser: ArgumentParser) -> None:
     methods = "naive_bayes, logistic, svm, neural_network, xgboost, forest, tree or bert"
     help_text = f"{methods}; repeatable; default: all but bert"
     add = shared.add_setting
-    several: dict[str, Any] = {"action": "extend", "type": lambda text: text.lower().split(",")}
-    add(parser, "--method", "classify.methods", metavar="M", help=help_text, **several)
+    add(parser, "--method", "classify.methods", action="append", metavar="M", help=help_text)
     add(parser, "--encoder", "classify.encoder", metavar="NAME", help="also fine-tune this BERT")
 
 

@@ -114,7 +114,8 @@ def _spark_schema(fields: Iterable[pa.Field]) -> StructType:
             known.append(StructField(field.name, DecimalType(20)))
         elif kind == pa.string_view():
             known.append(StructField(field.name, StringType()))
-        elif not pa.types.is_null(getattr(kind, "value_type", kind)):  # nor a list of nulls
+        # A column of nulls holds nothing, and Spark 3.5 refuses a list of them.
+        elif not pa.types.is_null(getattr(kind, "value_type", kind)):
             kind = pa.int32() if kind in (pa.uint8(), pa.uint16()) else kind
             try:
                 known.append(StructField(field.name, from_arrow_type(kind, True)))
