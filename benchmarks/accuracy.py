@@ -11,16 +11,16 @@ from scipy.spatial.distance import jensenshannon
 from sklearn.metrics import f1_score
 
 from hefspark.aspects.associations import normalized
-from hefspark.aspects.fitting import fit_model
+from hefspark.aspects.fit import fit_model
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.aspects.starter import LIFE_ASPECTS
 from hefspark.pipeline.evaluate import evaluate
 from hefspark.pipeline.fit import load_labels
 from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.topics import topics
-from hefspark.runtime.session import get_spark
-from hefspark.runtime.storage import locate
 from hefspark.settings import Settings, build_settings
+from hefspark.spark.session import get_spark
+from hefspark.store.locations import locate
 from hefspark.topics.model import TopicModel
 
 LIFE, FILES = ("life_ja", "life_en"), ("life_ja", "life_en", "xtopic_ja", "xtopic_en")

@@ -19,7 +19,7 @@ import tomotopy
 from sklearn.linear_model import LogisticRegression
 
 TOPICS, SWEEPS = 1000, 100
-STOP_WORDS = Path(__file__).parents[1] / "hefspark" / "data" / "stop_words" / "ja.txt"
+STOP_WORDS = Path(__file__).parents[1] / "hefspark" / "text" / "stop_words" / "ja.txt"
 STOPPED, TAGGER = set(STOP_WORDS.read_text().split()), fugashi.GenericTagger(ipadic.MECAB_ARGS)
 
 

@@ -6,8 +6,8 @@ from common import DATA, ensure, hefspark, options, print_table
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 
+from hefspark.pipeline.bursts import indices as burst_indices
 from hefspark.settings import Settings
-from hefspark.trends import burst_indices
 
 # The paper's Table 7.
 NEW_SHARE, DECAY, MOST_REACTIONS, MOST_NOISE = 0.30, 3, 100, 30

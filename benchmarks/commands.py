@@ -13,7 +13,7 @@ from pathlib import Path
 import inputs
 from common import DATA, LARGE, ensure, manifest, measure, options, print_table
 
-from hefspark.runtime.storage import locate
+from hefspark.store.locations import locate
 from hefspark.topics.model import TopicModel
 
 HERE = Path(__file__).parent

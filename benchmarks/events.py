@@ -14,9 +14,9 @@ import pandas as pd
 from common import CORPORA, DATA, ensure, hefspark, options, print_table
 
 import hefspark as package
-from hefspark.events.detector import FEATURE_SETS, Detector, measures, shipped_snapshots
-from hefspark.events.features import FEATURES
-from hefspark.events.gazetteer import spelling_key
+from hefspark.pipeline.events.detector import FEATURE_SETS, Detector, measures, shipped_snapshots
+from hefspark.pipeline.events.features import FEATURES
+from hefspark.pipeline.events.gazetteer import spelling_key
 
 LABELS = Path(__file__).parent / "labels"
 RIVALS = {
@@ -44,7 +44,7 @@ def labelled(work):
 
 
 def features(work):
-    shipped = Path(package.__file__).parent / "data" / "events" / "snapshots.csv"
+    shipped = Path(package.__file__).parent / "pipeline" / "events" / "data" / "snapshots.csv"
     columns = ["corpus", "entity", "period", "label", *FEATURES]
     labelled(work)[columns].to_csv(shipped, index=False, float_format="%.4g")
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pyarrow as pa
 from common import DATA, print_table
 
-from hefspark.events.gazetteer import Uses, build_gazetteer
-from hefspark.events.reading import Reader
-from hefspark.events.spotting import english_names
-from hefspark.events.tagger import tag
-from hefspark.events.words import count_spellings, open_splitter, prose_of
+from hefspark.pipeline.events.gazetteer import Uses, build_gazetteer
+from hefspark.pipeline.events.names import english_names
+from hefspark.pipeline.events.post_reader import Reader
+from hefspark.pipeline.events.tagger import tag
+from hefspark.pipeline.events.words import count_spellings, open_splitter, prose_of
 from hefspark.text.tokenizer import TokenizerSpec
 
 GOLD_CLASSES = {"NOUN": "NN", "PROPN": "NN", "VERB": "VB", "AUX": "VB", "ADJ": "JJ", "ADV": "RB"}

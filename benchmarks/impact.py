@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from common import CORPORA, DATA, ensure, hefspark, manifest, options, print_table
 
-from hefspark.authors.impact.gaussian_process import SparseGP
+from hefspark.pipeline.impact.gaussian_process import SparseGP
 
 FEATURES, TESTED = 120, 5000
 

@@ -10,16 +10,16 @@ import pyarrow as pa
 from common import CORPORA, DATA, ensure, hefspark, measure, options, print_table
 from sklearn.metrics import precision_recall_fscore_support
 
-from hefspark.runtime.storage import locate
+from hefspark.pipeline.mood.lexicon import MOODS, load_lexicon
+from hefspark.pipeline.mood.matcher import Matcher
 from hefspark.settings import Settings
+from hefspark.store.locations import locate
 from hefspark.text.tokenizer import TokenizerSpec
-from hefspark.trends.lexicon import MOODS, load_lexicon
-from hefspark.trends.matching import Matcher
 
 PLAIN_COUNT = """
 import sys
 from pyspark.sql import functions as F
-from hefspark.runtime.session import get_spark
+from hefspark.spark.session import get_spark
 posts = get_spark().read.parquet(sys.argv[1])
 terms = posts.select(F.to_date("created_at").alias("day"), F.explode("terms").alias("term"))
 terms.groupBy("day", "term").count().write.parquet(sys.argv[2])

@@ -16,9 +16,9 @@ import time
 from pathlib import Path
 
 from hefspark.corpus.readers import find_inputs, read_posts
-from hefspark.runtime.session import get_spark
-from hefspark.runtime.storage import locate
 from hefspark.settings import Settings
+from hefspark.spark.session import get_spark
+from hefspark.store.locations import locate
 
 WORDS = ["雨", "電車", "仕事", "ランチ", "病院", "rain", "train", "work", "lunch", "exam", "&amp;"]
 MARK = 1_050_000_000_000_000_000

@@ -18,10 +18,10 @@ from pyspark.ml.functions import vector_to_array
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from hefspark.text.cleaning import LINK, MENTION
 from hefspark.text.english import english_terms
 from hefspark.text.japanese import open_mecab
 from hefspark.text.language import language_of
+from hefspark.text.normal_form import LINK, MENTION
 from hefspark.text.tokenizer import TokenizerSpec
 
 REMOVED = re.compile(f"{LINK}|{MENTION}", re.ASCII)

@@ -13,13 +13,13 @@ from common import CORPORA, DATA, ensure, options, print_table
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
-from hefspark.aspects.fitting import fit_model
+from hefspark.aspects.fit import fit_model
 from hefspark.aspects.starter import LIFE_ASPECTS
-from hefspark.explore.suggesting import choose_posts
 from hefspark.model.explain import main_topics, topic_shares
 from hefspark.pipeline.fit import load_labels
-from hefspark.runtime.storage import locate
+from hefspark.pipeline.suggest.picks import choose_posts
 from hefspark.settings import Settings
+from hefspark.store.locations import locate
 from hefspark.topics.model import TopicModel
 
 SETS = {"life_ja": "ja", "xtopic_en": "en"}

@@ -10,9 +10,9 @@ import numpy as np
 def export(corpus_folder, target):
     """Write the very documents that `topics` samples with the paper's settings, as term numbers."""
     from hefspark.corpus.stored import Corpus
-    from hefspark.runtime.session import get_spark
-    from hefspark.runtime.storage import locate
-    from hefspark.settings.learning import TopicSettings
+    from hefspark.settings.model import TopicSettings
+    from hefspark.spark.session import get_spark
+    from hefspark.store.locations import locate
     from hefspark.topics.plan import make_plan
     from hefspark.topics.selection import choose_vocabulary, count_terms, training_blocks
 
@@ -53,7 +53,7 @@ def coherence(topics_folder, corpus_folder):
     import pyarrow.parquet as pq
 
     from hefspark.model.term_tables import count_terms
-    from hefspark.runtime.storage import locate
+    from hefspark.store.locations import locate
     from hefspark.topics.model import TopicModel
 
     topics = TopicModel.load(locate(topics_folder))
@@ -76,8 +76,8 @@ def topics_only_divergence(topics_folder, label_file):
 
     from hefspark.aspects.label_file import read_labels
     from hefspark.model.term_tables import count_terms
-    from hefspark.runtime.storage import locate
     from hefspark.settings import Settings
+    from hefspark.store.locations import locate
     from hefspark.text.tokenizer import open_tokenizer
     from hefspark.topics.model import TopicModel
 

@@ -5,27 +5,23 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from hefspark.api import fit, prepare, score, train_topics
-    from hefspark.errors import HefsparkError
-    from hefspark.model.aspect_model import AspectModel
-    from hefspark.runtime.storage import Place
-    from hefspark.settings import Settings
+from hefspark.commands import COMMANDS
 
-__version__ = "0.1.0"
-__all__ = [
-    "AspectModel",
-    "HefsparkError",
-    "Settings",
-    "fit",
-    "load",
-    "prepare",
-    "score",
-    "train_topics",
-]
+if TYPE_CHECKING:
+    from hefspark.model.aspect_model import AspectModel
+    from hefspark.store.locations import Place
+
+__version__ = "0.2.0"
 
 # Imported on first use, so that `import hefspark` loads neither Spark nor NumPy.
-_HOMES = {"AspectModel": "model.aspect_model", "HefsparkError": "errors", "Settings": "settings"}
+_HOMES = {
+    "AspectModel": "model.aspect_model",
+    "HefsparkError": "errors",
+    "Settings": "settings",
+    **dict.fromkeys(("fit", "prepare", "score", "train_topics"), "api"),
+    **{name: f"pipeline.{command.key}" for command in COMMANDS for name in command.functions},
+}
+__all__ = ["load", *_HOMES]
 
 
 def load(path: Place) -> AspectModel:
@@ -37,9 +33,9 @@ def load(path: Place) -> AspectModel:
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'hefspark' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"hefspark.{_HOMES.get(name, 'api')}"), name)
+    return getattr(importlib.import_module(f"hefspark.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -15,20 +15,20 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructType
 
 from hefspark.aspects.labels import Labels
-from hefspark.aspects.scoring import score_columns, score_fields
+from hefspark.aspects.score_columns import score_columns, score_fields
 from hefspark.corpus.readers import conform
-from hefspark.corpus.tokenizing import tokenizer_from, with_terms
+from hefspark.corpus.term_columns import tokenizer_from, with_terms
 from hefspark.errors import InputError, LabelError, SetupError
 from hefspark.model.aspect_model import AspectModel
 from hefspark.pipeline import fit as fitting
 from hefspark.pipeline.prepare import corpus_counts
 from hefspark.pipeline.topics import require_trainable, write_topics
-from hefspark.runtime.batches import column
-from hefspark.runtime.manifest import fingerprint
-from hefspark.runtime.output import Output, Workspace
-from hefspark.runtime.storage import Location, Place, locate
 from hefspark.settings import Settings
-from hefspark.text.cleaning import as_text_array
+from hefspark.spark.batches import column
+from hefspark.store.locations import Location, Place, locate
+from hefspark.store.manifest import fingerprint
+from hefspark.store.output import Output, Workspace
+from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 

@@ -18,10 +18,10 @@ from pyspark.sql import DataFrame
 from hefspark import api
 from hefspark.errors import InputError
 from hefspark.model.aspect_model import AspectModel
-from hefspark.runtime.batches import column
-from hefspark.runtime.output import Output
-from hefspark.runtime.storage import HadoopLocation, Location, locate
 from hefspark.settings import Settings, build_settings
+from hefspark.spark.batches import column
+from hefspark.store.locations import HadoopLocation, Location, locate
+from hefspark.store.output import Output
 
 
 def _param(name: str, meaning: str, converter: Any = TypeConverters.toString) -> Param[Any]:

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from hefspark.cli import main
-from hefspark.runtime.session import get_spark
 from hefspark.settings import Settings
+from hefspark.spark.session import get_spark
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

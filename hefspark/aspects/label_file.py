@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
-from hefspark.corpus.tables import Table, plain_name, read_table
 from hefspark.errors import LabelError
 from hefspark.model.aspect_model import column_name
-from hefspark.runtime.progress import log
-from hefspark.runtime.storage import Place, locate
 from hefspark.settings import Settings
+from hefspark.spark.progress import log
+from hefspark.store.locations import Place, locate
+from hefspark.tables import Table, plain_name, read_table
 
 _NAMES = {
     "text": (

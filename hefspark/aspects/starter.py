@@ -27,5 +27,5 @@ def seed_words(languages: tuple[str, ...] = SUPPORTED) -> list[tuple[str, str]]:
 
 
 def _rows(name: str) -> list[list[str]]:
-    text = (resources.files("hefspark") / "data" / "starter" / name).read_text("utf-8")
+    text = (resources.files("hefspark.aspects") / "data" / name).read_text("utf-8")
     return list(csv.reader(text.splitlines()))[1:]

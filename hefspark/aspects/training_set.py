@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from hefspark.aspects.labels import USUAL_SMOOTHING, Labels
 from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.errors import LabelError
-from hefspark.settings.learning import FitSettings
+from hefspark.settings.model import FitSettings
 from hefspark.text.language import SUPPORTED
 from hefspark.text.tokenizer import Tokenized, Tokenizer
 

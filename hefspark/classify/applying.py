@@ -11,7 +11,7 @@ from pyspark.sql.types import ArrayType, FloatType, StringType, StructField
 
 from hefspark.classify.classifier import Classifier, probability_columns
 from hefspark.classify.texts import Texts
-from hefspark.runtime.batches import add_columns, column
+from hefspark.spark.batches import add_columns, column
 
 _EXAMPLES = 3
 

@@ -10,8 +10,8 @@ import numpy as np
 from hefspark.classify.examples import even_weights
 from hefspark.classify.scorers import Arrays
 from hefspark.model.encoder import loading
-from hefspark.runtime.progress import step
 from hefspark.settings import Settings
+from hefspark.spark.progress import step
 
 _FILE = "file_"
 _MAX_TOKENS, _BATCH, _BATCHES_SORTED_TOGETHER = 128, 32, 20

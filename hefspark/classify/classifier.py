@@ -19,12 +19,12 @@ from hefspark.classify.scorers import Arrays, open_scorer
 from hefspark.classify.texts import Texts
 from hefspark.errors import InputError
 from hefspark.model.aspect_model import column_name
-from hefspark.runtime.arrays import read_arrays, write_arrays
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import Location, Place, locate
-from hefspark.settings.classifying import BERT
-from hefspark.text.cleaning import as_text_array
+from hefspark.settings.classify import BERT
+from hefspark.store.arrays import read_arrays, write_arrays
+from hefspark.store.locations import Location, Place, locate
+from hefspark.store.manifest import read_manifest
 from hefspark.text.language import UNDETERMINED
+from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import TokenizerSpec
 
 KIND, MODELS = "classify", "models"

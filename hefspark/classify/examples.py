@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from hefspark.classify.texts import RETWEET_PREFIX
 from hefspark.errors import LabelError
 from hefspark.evaluation.folds import text_numbers
-from hefspark.text.cleaning import as_text_array, clean
+from hefspark.text.normal_form import as_text_array, clean
 
 MAX_POSTS, MAX_LABELS = 200_000, 100
 _COMPARED_LETTERS = 80  # a retweet may have lost its end

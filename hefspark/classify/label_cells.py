@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hefspark.corpus.tables import plain_name
+from hefspark.tables import plain_name
 
 _MISSING = {"", "nan", "null", "#n/a", "\\n"}
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")

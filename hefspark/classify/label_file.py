@@ -10,14 +10,15 @@ import pyarrow.parquet as pq
 
 from hefspark.classify.examples import MAX_POSTS, Example, Examples
 from hefspark.classify.label_cells import NO, YES, label_key, labels_of
+from hefspark.corpus.readers import Inputs
 from hefspark.corpus.readers.columns import name_key, pick_columns
 from hefspark.corpus.source import PostSource
 from hefspark.corpus.stored import POSTS, Corpus
-from hefspark.corpus.tables import plain_name, read_table
 from hefspark.errors import LabelError
-from hefspark.runtime.progress import log
-from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
+from hefspark.spark.progress import log
+from hefspark.store.locations import Location
+from hefspark.tables import plain_name, read_table
 
 # Best first. Each may be numbered, as label1 and label2.
 _LABEL_NAMES = "labels? class(?:es)? categor(?:y|ies) target aspects? ラベル カテゴリー? 分類 正解"
@@ -68,6 +69,8 @@ def _files(source: PostSource) -> list[tuple[Location, bool]]:
     if isinstance(source.found, Corpus):
         files = (info.location for info in (source.found.folder / POSTS).files())
         return [(file, True) for file in files if file.name.endswith(".parquet")]
+    if not isinstance(source.found, Inputs):
+        raise LabelError("Labelled posts must be in a file or a corpus.")
     found = ((one.file.location, one.format == "parquet") for one in source.found.sources)
     return list(dict.fromkeys(found))
 

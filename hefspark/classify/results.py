@@ -11,9 +11,9 @@ from hefspark.classify import measures
 from hefspark.classify.calibration import decide
 from hefspark.classify.classifier import label_names, probability_columns
 from hefspark.classify.search import Candidate
-from hefspark.classify.splitting import TEST
-from hefspark.classify.training import Trained
-from hefspark.text.cleaning import as_text_array
+from hefspark.classify.splits import TEST
+from hefspark.classify.train import Trained
+from hefspark.text.normal_form import as_text_array
 
 Row = dict[str, Any]
 

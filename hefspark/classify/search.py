@@ -14,7 +14,7 @@ from hefspark.classify.learners import LEARNERS, Problem
 from hefspark.classify.measures import overall
 from hefspark.classify.scorers import Arrays, open_scorer
 from hefspark.errors import LabelError
-from hefspark.runtime.spreading import Spread
+from hefspark.spark.executors import Spread
 
 
 @dataclass(frozen=True)

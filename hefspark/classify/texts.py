@@ -9,9 +9,9 @@ from scipy import sparse
 
 from hefspark.classify.quantities import quantities
 from hefspark.model.term_tables import count_terms
-from hefspark.text.cleaning import clean
 from hefspark.text.japanese import open_mecab
 from hefspark.text.language import JAPANESE, detect
+from hefspark.text.normal_form import clean
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 RETWEET_PREFIX = r"^\s*RT @\w+:?"

@@ -1,48 +1,27 @@
 """The `hefspark` command: arguments in, one library call, a summary out."""
 
 import argparse
-import importlib
 import logging
 import sys
 from collections.abc import Sequence
 
 from hefspark import __version__
 from hefspark.cli.failures import report_failure
-from hefspark.cli.options import add_common_options, settings_from
-
-# Each is a module of `commands` with `add_arguments` and `run`. They import the library inside
-# `run`, which keeps --help quick.
-_COMMANDS = (
-    "demo",
-    "run",
-    "prepare",
-    "topics",
-    "fit",
-    "score",
-    "predict",
-    "find",
-    "summarize",
-    "suggest",
-    "promote",
-    "evaluate",
-    "mood",
-    "bursts",
-    "nowcast",
-    "events",
-    "impact",
-    "classify",
-    "child-age",
-)
+from hefspark.commands import COMMANDS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    """Run a command as the shell would, and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     log, handler = logging.getLogger("hefspark"), logging.StreamHandler()
     if not sys.stderr.isatty():
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
+        options = build_parser(arguments[:1]).parse_args(arguments)
+        from hefspark.pipeline.arguments import settings_from
+
         options.run(options, settings_from(options))
     except (Exception, KeyboardInterrupt) as error:
         return report_failure(error)
@@ -51,16 +30,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
+    """Build the parser. Only the `chosen` commands are loaded, which keeps the start quick."""
     parser = argparse.ArgumentParser(
         prog="hefspark", description="What Japanese and English posts say about people's lives."
     )
     parser.add_argument("--version", action="version", version=f"hefspark {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in _COMMANDS:
-        module = importlib.import_module(f"hefspark.cli.commands.{name.replace('-', '_')}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        add_common_options(command)
-        command.set_defaults(run=module.run)
+    for command in COMMANDS:
+        own = commands.add_parser(command.name, help=command.purpose, description=command.purpose)
+        if command.name in chosen:
+            from hefspark.pipeline.arguments import add_common_options
+
+            module = command.module("command")
+            module.add_arguments(own)
+            add_common_options(own)
+            own.set_defaults(run=module.run)
     return parser

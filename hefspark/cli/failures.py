@@ -50,7 +50,7 @@ def _describe(error: BaseException) -> str:
             return message.format(found[1])
     if isinstance(error, OSError) and error.filename:
         return f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
-    from hefspark.runtime.session import spark_log
+    from hefspark.spark.session import spark_log
 
     with spark_log().open("a") as log:
         log.write(details)

@@ -10,13 +10,13 @@ from pathlib import Path
 from pyspark.find_spark_home import _find_spark_home
 
 from hefspark.cli.failures import report_failure
-from hefspark.cli.options import add_common_options, settings_from
 from hefspark.errors import HefsparkError, SettingsError
-from hefspark.runtime import packing
-from hefspark.runtime.cluster import is_local
-from hefspark.runtime.session import find_java, local_defaults
-from hefspark.runtime.storage import LocalLocation, locate
+from hefspark.pipeline.arguments import add_common_options, settings_from
 from hefspark.settings import Settings
+from hefspark.spark import environment_archive as packing
+from hefspark.spark.cluster import is_local
+from hefspark.spark.session import find_java, local_defaults
+from hefspark.store.locations import LocalLocation, locate
 
 _AS_PROPERTIES = {
     "master": "spark.master",

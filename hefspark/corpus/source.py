@@ -1,23 +1,29 @@
-"""A command's INPUT: files to read, or a prepared corpus."""
+"""A command's INPUT: files to read, a prepared corpus, or a DataFrame."""
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
+import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 
 from hefspark.corpus.readers import Inputs, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
-from hefspark.corpus.tokenizing import TOKEN_COLUMNS, tokenizer_from
-from hefspark.runtime.cluster import require_shared
-from hefspark.runtime.manifest import peek_manifest
-from hefspark.runtime.output import WORK_FOLDER, Workspace
-from hefspark.runtime.session import get_spark
-from hefspark.runtime.storage import Location, locate
+from hefspark.corpus.term_columns import TOKEN_COLUMNS, tokenizer_from
 from hefspark.settings import Settings
+from hefspark.spark.cluster import require_shared
+from hefspark.spark.session import get_spark
+from hefspark.store.locations import Location, Place, named_places
+from hefspark.store.manifest import peek_manifest
+from hefspark.store.output import WORK_FOLDER, Workspace
+from hefspark.store.parquet import write_any_frame
 from hefspark.text.tokenizer import TokenizerSpec
+
+PostInput: TypeAlias = Place | Sequence[Place] | DataFrame | pd.DataFrame
+"""What a function takes as posts: one or more files, folders or globs, a corpus, or a frame."""
 
 _FEW_POSTS, _FEW_BYTES = 100_000, 8 << 20
 
@@ -34,13 +40,15 @@ class Posts:
 @dataclass(frozen=True)
 class PostSource:
     named: list[Location]
-    found: Inputs | Corpus
+    found: Inputs | Corpus | DataFrame | pd.DataFrame
     settings: Settings
 
     @classmethod
-    def find(cls, inputs: Sequence[str], settings: Settings) -> PostSource:
+    def find(cls, inputs: PostInput, settings: Settings) -> PostSource:
         """Check the inputs. For local paths this needs no JVM."""
-        named = [locate(path) for path in inputs]
+        if isinstance(inputs, DataFrame | pd.DataFrame):
+            return cls([], inputs, settings)
+        named = named_places(inputs)
         corpora = [Corpus.open(place) if _is_corpus(place) else None for place in named]
         if len(corpora) == 1 and corpora[0]:
             return cls(named, corpora[0], settings)
@@ -48,18 +56,22 @@ class PostSource:
         return cls(named, find_inputs([place.path for place in paths], settings), settings)
 
     @property
-    def causes(self) -> object:
+    def cache_key(self) -> object:
         """What decides the posts; it changes when a file does."""
         if isinstance(self.found, Corpus):
             return self.found.manifest["id"]
+        if not isinstance(self.found, Inputs):
+            return uuid.uuid4()  # nothing tells whether two frames hold the same rows
         files = [(info.location.path, info.size, info.modified) for info in self.found.files]
         return files, self.settings.input.model_dump(), self.settings.time_zone
 
     def spark(self) -> SparkSession:
         if isinstance(self.found, Corpus):
             is_small = self.found.manifest["counts"]["posts"] < _FEW_POSTS
-        else:
+        elif isinstance(self.found, Inputs):
             is_small = sum(file.size for file in self.found.files) < _FEW_BYTES
+        else:
+            is_small = isinstance(self.found, pd.DataFrame) and len(self.found) < _FEW_POSTS
         return get_spark(self.settings, light=is_small)
 
     def tokenizer(self) -> TokenizerSpec:
@@ -79,7 +91,11 @@ class PostSource:
                 frame = frame.drop(*TOKEN_COLUMNS)
             account = {"read": manifest["counts"]["posts"], "skipped": {}, "rejected": 0}
             return Posts(frame, manifest["kept_columns"], lambda: account)
-        reading = read_posts(spark, self.found, self.settings, workspace.scratch / "reading")
+        files = self.found
+        if not isinstance(files, Inputs):  # as a file, a frame meets all the rules that files do
+            write_any_frame(files, workspace.scratch / "DataFrame")
+            files = find_inputs([(workspace.scratch / "DataFrame").path], self.settings)
+        reading = read_posts(spark, files, self.settings, workspace.scratch / "reading")
         rejected = workspace.staging / REJECTED
         return Posts(reading.posts, reading.kept_columns, lambda: reading.finish(rejected))
 

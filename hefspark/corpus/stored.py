@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from hefspark.corpus.days import Days, Part, Parts, total_counts
 from hefspark.errors import InputError
-from hefspark.runtime.manifest import Manifest, fingerprint, read_manifest
-from hefspark.runtime.output import DAY_PARTS
-from hefspark.runtime.storage import Location
+from hefspark.store.locations import Location
+from hefspark.store.manifest import Manifest, fingerprint, read_manifest
+from hefspark.store.output import DAY_PARTS
 from hefspark.text.tokenizer import TokenizerSpec
 
 if TYPE_CHECKING:

@@ -17,8 +17,8 @@ from hefspark.evaluation.folds import assign_folds, text_numbers
 from hefspark.evaluation.results import Evaluation, Predicted, Result, Row, as_tables, summarize
 from hefspark.evaluation.variants import Variant, compared_variants, main_variants
 from hefspark.model.term_tables import count_terms
-from hefspark.runtime.spreading import Spread, in_process
 from hefspark.settings import Settings
+from hefspark.spark.executors import Spread, in_process
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 

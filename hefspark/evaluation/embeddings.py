@@ -12,8 +12,8 @@ from scipy import special
 
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.encoder import encode
-from hefspark.runtime.spreading import Spread, batched
-from hefspark.text.cleaning import clean
+from hefspark.spark.executors import Spread, batched
+from hefspark.text.normal_form import clean
 
 _TEXTS_A_TASK = 512
 

@@ -7,14 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from hefspark.aspects.associations import Associations
-from hefspark.aspects.fitting import Fitted, fit_model
+from hefspark.aspects.fit import Fitted, fit_model
 from hefspark.aspects.labels import Labels
 from hefspark.evaluation.baselines import BASELINES, Lesson, predict_baseline, prior
 from hefspark.evaluation.embeddings import Embeddings
 from hefspark.evaluation.results import Predicted
 from hefspark.evaluation.variants import Variant
-from hefspark.settings.learning import FitSettings
-from hefspark.text.cleaning import as_text_array, clean
+from hefspark.settings.model import FitSettings
+from hefspark.text.normal_form import as_text_array, clean
 from hefspark.topics.model import TopicModel
 
 Task = tuple[Variant, str | None]

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 
 from hefspark.aspects.labels import Labels
 from hefspark.errors import LabelError
-from hefspark.runtime.progress import log
-from hefspark.text.cleaning import as_text_array, clean
+from hefspark.spark.progress import log
+from hefspark.text.normal_form import as_text_array, clean
 
 
 def text_numbers(texts: Sequence[str]) -> np.ndarray:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from hefspark.aspects.label_file import read_labels
 from hefspark.aspects.labels import Labels
-from hefspark.corpus.tables import read_table
 from hefspark.errors import LabelError
-from hefspark.runtime.storage import Place, locate
 from hefspark.settings import Settings
+from hefspark.store.locations import Place, locate
+from hefspark.tables import read_table
 
 _ID_COLUMN = re.compile(r"id[\s_-]*(str)?|(post|tweet)[\s_-]*id", re.IGNORECASE)
 _ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)

@@ -13,9 +13,9 @@ from hefspark.errors import LabelError
 from hefspark.evaluation.folds import text_numbers
 from hefspark.evaluation.results import Evaluation, Predicted, Result, summarize
 from hefspark.model.aspect_model import AspectModel, column_name
-from hefspark.runtime.batches import column
-from hefspark.runtime.spreading import Spread, batched, in_process
-from hefspark.text.cleaning import as_text_array
+from hefspark.spark.batches import column
+from hefspark.spark.executors import Spread, batched, in_process
+from hefspark.text.normal_form import as_text_array
 
 _TEXTS_A_TASK, _ENCODED_TEXTS_A_TASK = 20_000, 512
 

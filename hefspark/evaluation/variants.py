@@ -6,9 +6,9 @@ from hefspark.aspects.associations import Selection
 from hefspark.aspects.labels import Labels, TrainingSet
 from hefspark.errors import SettingsError
 from hefspark.evaluation.baselines import BASELINES
-from hefspark.runtime.progress import log
 from hefspark.settings import Settings
-from hefspark.settings.learning import FitSettings
+from hefspark.settings.model import FitSettings
+from hefspark.spark.progress import log
 
 _SELECTIONS: tuple[Selection, ...] = ("top", "top ten", "all", "t-test")
 _PAPER_SETS: tuple[TrainingSet, ...] = ("single", "multi")

@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from hefspark.model.encoder import encode
 from hefspark.model.term_tables import TermTables, count_terms
-from hefspark.runtime.arrays import read_arrays, write_arrays
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import Location, Place, locate
-from hefspark.runtime.tables import read_small_table, write_small_table
-from hefspark.text.cleaning import as_text_array, clean
+from hefspark.store.arrays import read_arrays, write_arrays
+from hefspark.store.locations import Location, Place, locate
+from hefspark.store.manifest import read_manifest
+from hefspark.store.parquet import read_small_table, write_small_table
+from hefspark.text.normal_form import as_text_array, clean
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from scipy import sparse, special
 
 from hefspark.model.aspect_model import AspectModel, is_about
 from hefspark.model.term_tables import count_terms
-from hefspark.runtime.storage import Place, locate
-from hefspark.runtime.tables import read_small_table
-from hefspark.text.cleaning import as_text_array
+from hefspark.store.locations import Place, locate
+from hefspark.store.parquet import read_small_table
 from hefspark.text.language import UNDETERMINED
+from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 
 ASSOCIATIONS, TOPICS, TERM_TOPICS = "associations", "topics", "term_topics"

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hefspark.errors import StoredFormatError
-from hefspark.runtime.storage import Location, Place, locate
+from hefspark.store.locations import Location, Place, locate
 
 VERSIONS, IN_USE = "versions", "in_use"
 

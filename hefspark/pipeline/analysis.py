@@ -4,30 +4,50 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from hefspark.aspects.scoring import score_posts
-from hefspark.corpus.source import PostSource
-from hefspark.corpus.tokenizing import with_terms
+from hefspark.aspects.score_columns import score_posts
+from hefspark.corpus.source import PostInput, PostSource
+from hefspark.corpus.term_columns import with_terms
 from hefspark.errors import InputError
-from hefspark.explore.scores import ScoreKey
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.in_use import model_folder_of
-from hefspark.runtime.batches import column
-from hefspark.runtime.manifest import Manifest
-from hefspark.runtime.output import Output, Workspace
-from hefspark.runtime.progress import spark_step
-from hefspark.runtime.storage import Location, Place, locate
-from hefspark.runtime.tables import stored
+from hefspark.pipeline.declaration import Declaration, GivenFiles
+from hefspark.pipeline.result import Lines, Result, out_folder
+from hefspark.pipeline.summaries import reading_lines
+from hefspark.scores.key import ScoreKey
 from hefspark.settings import Settings
+from hefspark.spark.batches import column
+from hefspark.spark.progress import spark_step
+from hefspark.store.locations import Location, Place, locate
+from hefspark.store.manifest import Manifest
+from hefspark.store.output import Output, Workspace
+from hefspark.store.parquet import stored
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
+
+SHOWN = ("scores", "report", "time_zone", "seed")
+"""The settings that every analysis declares beside its own."""
+
+
+class AnalysisResult(Result):
+    """The base of an analysis's result. `Analysis.run` fills in these fields."""
+
+    input: dict[str, Any] = {}
+    model_id: str | None = None
+    limited_to: tuple[str, ...] = ()
+
+    def findings(self) -> Lines:
+        return reading_lines(self.input)
+
+
+R = TypeVar("R", bound=AnalysisResult)
 
 
 @dataclass(frozen=True)
-class Material:
+class AnalysedPosts:
     """What an analysis works on. `posts` is stored Parquet, so it may be read many times.
 
     Its columns are the post schema, `lang`, `terms`, `kept_columns` and, with a model, the scores.
@@ -52,7 +72,7 @@ class Analysis:
     @classmethod
     def of(
         cls,
-        inputs: Sequence[str],
+        inputs: PostInput,
         settings: Settings,
         model_folder: Place | None = None,
         aspects: Sequence[str] = (),
@@ -68,29 +88,59 @@ class Analysis:
         named = ScoreKey(model.aspects, model.smoothing, settings.time_zone).named(aspects)
         return cls(source, tokenizer, model, named, [*source.named, locate(model_folder)])
 
+    def run(
+        self,
+        declared: Declaration,
+        result: type[R],
+        kind: str,
+        out: Place | None,
+        write: Callable[[AnalysedPosts], R],
+        *,
+        files: GivenFiles | None = None,
+        cache_key: object = None,
+    ) -> R:
+        """Read the posts, call `write` and commit what it stages, unless `out` is up to date."""
+        model_id = self.model.id if self.model else None
+
+        def analyse(workspace: Workspace) -> R:
+            analysed, account = self.read(workspace)
+            scope = {"input": account, "model_id": model_id, "limited_to": tuple(self.aspects)}
+            return write(analysed).model_copy(update=scope)
+
+        posts = (self.source.cache_key, self.tokenizer.to_json(), model_id, self.aspects)
+        return declared.produce(
+            result,
+            Output(out_folder(out), kind),
+            analyse,
+            self.source.settings,
+            files=files,
+            cache_key=(posts, cache_key),
+            inputs=self.read_from,
+        )
+
     def produce(
         self,
         kind: str,
         out: Place,
-        write: Callable[[Material], dict[str, Any]],
-        causes: object,
+        write: Callable[[AnalysedPosts], dict[str, Any]],
+        cache_key: object,
         other_inputs: Iterable[Location] = (),
     ) -> Manifest:
-        """As `Output.produce`. `causes` is what else decides the result: settings, other files."""
+        """As `Output.produce`. `cache_key` is whatever else decides the result."""
         settings, model_id = self.source.settings, self.model.id if self.model else None
 
         def analyse(workspace: Workspace) -> dict[str, Any]:
-            material, account = self.read(workspace)
+            analysed, account = self.read(workspace)
             limited = {"model_id": model_id, "limited_to": self.aspects}
-            return {"input": account, **limited, **write(material)}
+            return {"input": account, **limited, **write(analysed)}
 
         shown = settings.model_dump(include={"scores", "report", "time_zone", "seed"})
-        ours = (self.source.causes, self.tokenizer.to_json(), model_id, self.aspects, shown)
+        ours = (self.source.cache_key, self.tokenizer.to_json(), model_id, self.aspects, shown)
         inputs = [*self.read_from, *other_inputs]
-        return Output(locate(out), kind).produce(analyse, settings, (ours, causes), inputs)
+        return Output(locate(out), kind).produce(analyse, settings, (ours, cache_key), inputs)
 
-    def read(self, workspace: Workspace) -> tuple[Material, dict[str, Any]]:
-        """The material, and the account of what was read."""
+    def read(self, workspace: Workspace) -> tuple[AnalysedPosts, dict[str, Any]]:
+        """The analysed, and the account of what was read."""
         spark = self.source.spark()
         with spark_step(spark, "Reading posts"):
             read = self.source.read(spark, workspace, self.tokenizer)
@@ -104,7 +154,7 @@ class Analysis:
             account = read.finish()
         if self.aspects and posts.isEmpty():
             raise InputError(f"No post is about {' or '.join(self.aspects)}. Choose other aspects.")
-        return Material(spark, posts, read.kept_columns, workspace), account
+        return AnalysedPosts(spark, posts, read.kept_columns, workspace), account
 
     def _scored(self, posts: DataFrame, model: AspectModel) -> DataFrame:
         # Scoring uses up `terms`, and the analyses still need them.

@@ -3,9 +3,9 @@
 import pandas as pd
 import pyarrow as pa
 
-from hefspark.runtime.storage import Location
-from hefspark.runtime.tables import write_small_table
 from hefspark.settings import Settings
+from hefspark.store.locations import Location
+from hefspark.store.parquet import write_small_table
 
 _WORD_LISTS = ("words", "new_words")
 

@@ -8,9 +8,9 @@ from typing import Any
 import jinja2
 
 from hefspark import __version__
-from hefspark.runtime.storage import Location
 from hefspark.settings import Settings
-from hefspark.text.cleaning import LINK
+from hefspark.store.locations import Location
+from hefspark.text.normal_form import LINK
 
 REPORT = "report.html"
 MAX_ASPECTS = 50
@@ -27,6 +27,7 @@ _JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fffｦ-ﾟ]")
 
 
 def write_page(folder: Location, template: str, **values: Any) -> None:
+    """Render a template, such as `mood/report.html` under pipeline/, as the folder's report."""
     from plotly.offline import get_plotlyjs
 
     page = _environment().get_template(template).render(plotly=get_plotlyjs(), **values)
@@ -58,7 +59,12 @@ def _cell(value: Any, style: str) -> str:
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("hefspark.report"),
+        loader=jinja2.ChoiceLoader(
+            [
+                jinja2.PackageLoader("hefspark", folder)
+                for folder in ("report/templates", "pipeline")
+            ]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -5,30 +5,51 @@ import re
 import tomllib
 import zoneinfo
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from importlib.util import find_spec
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from hefspark.commands import COMMANDS
 from hefspark.errors import SettingsError
-from hefspark.settings.classifying import ChildAgeSettings, ClassifySettings
-from hefspark.settings.evaluating import EvaluateSettings
-from hefspark.settings.events import EventSettings
-from hefspark.settings.impact import ImpactSettings
-from hefspark.settings.learning import FitSettings, MllibSettings, TextSettings, TopicSettings
-from hefspark.settings.reading import InputSettings
+from hefspark.settings.classify import ClassifySettings
+from hefspark.settings.evaluate import EvaluateSettings
+from hefspark.settings.input import InputSettings
+from hefspark.settings.model import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.results import ReportSettings, ScoreSettings
-from hefspark.settings.section import Section
-from hefspark.settings.trends import BurstSettings, MoodSettings, NowcastSettings
+from hefspark.settings.section import Flag, Section, setting
 
 _SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
 
 
 class Settings(Section):
-    """Every setting; docs/settings.md describes them."""
+    """Every setting; docs/reference/settings.md describes them.
 
-    master: str | None = None
-    seed: int = Field(0, ge=0, lt=2**31)
-    time_zone: str = "UTC"
+    The fields are the groups that several commands share. A command's own group, such as `mood`,
+    is declared in its folder as a `CommandSettings`, and is loaded when something names it.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    master: str | None = setting(
+        None, "Spark's master. The default, `local[*]`, uses every core.", Flag("--master", "URL")
+    )
+    seed: int = setting(
+        0, "The same seed and input give the same result.", Flag("--seed", "S"), ge=0, lt=2**31
+    )
+    time_zone: str = setting(
+        "UTC",
+        "The zone of days and hours in results, and of input times that have no offset, such as "
+        "`Asia/Tokyo`.",
+        Flag("--time-zone", "ZONE"),
+    )
     input: InputSettings = Field(default_factory=InputSettings)
     text: TextSettings = Field(default_factory=TextSettings)
     topics: TopicSettings = Field(default_factory=TopicSettings)
@@ -37,14 +58,21 @@ class Settings(Section):
     scores: ScoreSettings = Field(default_factory=ScoreSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
-    impact: ImpactSettings = Field(default_factory=ImpactSettings)
-    events: EventSettings = Field(default_factory=EventSettings)
     classify: ClassifySettings = Field(default_factory=ClassifySettings)
-    child_age: ChildAgeSettings = Field(default_factory=ChildAgeSettings)
-    mood: MoodSettings = Field(default_factory=MoodSettings)
-    bursts: BurstSettings = Field(default_factory=BurstSettings)
-    nowcast: NowcastSettings = Field(default_factory=NowcastSettings)
-    spark: dict[str, str] = Field(default_factory=dict)
+    spark: dict[str, str] = setting({}, "Any Spark property, such as `spark.driver.memory=8g`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_command_groups(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        checked = dict(values)
+        for name in values.keys() - cls.model_fields.keys():
+            group: Any = command_group(name)
+            # Validated under its name, so that an error gives the whole key.
+            checker = TypeAdapter(dict[str, group] if group else Section)
+            checked |= checker.validate_python({name: values[name]})
+        return checked
 
     @field_validator("time_zone")
     @classmethod
@@ -71,6 +99,32 @@ class Settings(Section):
         """The settings as JSON values, less any Spark property that may hold a secret."""
         safe = {k: v for k, v in self.spark.items() if not _SECRET.search(f"{k}={v}")}
         return {**self.model_dump(mode="json"), "spark": safe}
+
+
+class CommandSettings(Section):
+    """The base of a group of settings that belongs to one command. `group` is its folder."""
+
+    group: ClassVar[str]
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """This group's values in `settings`, or its defaults."""
+        return getattr(settings, cls.group, None) or cls()
+
+
+def command_group(name: str) -> type[CommandSettings] | None:
+    """Load the group that the command of this name declares, if there is one."""
+    for command in COMMANDS:
+        if command.key == name and find_spec(f"hefspark.pipeline.{name}.settings"):
+            command.module("settings")
+    return next((group for group in CommandSettings.__subclasses__() if group.group == name), None)
+
+
+def all_groups() -> dict[str, type[Section]]:
+    """Every group of settings by name, the shared ones first. It loads all the commands."""
+    shared = {name: type(value) for name, value in Settings() if isinstance(value, Section)}
+    own = {command.key: command_group(command.key) for command in COMMANDS}
+    return shared | {name: group for name, group in own.items() if group}
 
 
 def build_settings(toml: str = "", overrides: Iterable[str] = ()) -> Settings:
@@ -118,8 +172,9 @@ def _describe(problem: Mapping[str, Any]) -> str:
     if problem["type"] != "extra_forbidden":
         reason = problem["msg"].removeprefix("Value error, ")
         return f"The setting {key} cannot be {problem['input']!r}: {reason}."
-    known = [name for name, _ in _flatten(Settings().model_dump())]
+    groups = {name: group().model_dump() for name, group in all_groups().items()}
+    known = [name for name, _ in _flatten(Settings().model_dump() | groups)]
     close = [name for name in known if name.endswith(f".{key}")]
     close = close or difflib.get_close_matches(key, known, n=1)
-    remedy = f"Did you mean {close[0]}?" if close else "docs/settings.md lists them all."
+    remedy = f"Did you mean {close[0]}?" if close else "docs/reference/settings.md lists them all."
     return f"There is no setting {key}. {remedy}"

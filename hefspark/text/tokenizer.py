@@ -18,10 +18,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hefspark.errors import SetupError, StoredFormatError
-from hefspark.text.cleaning import as_text_array, clean
 from hefspark.text.english import english_terms
 from hefspark.text.japanese import open_mecab, portable_name
 from hefspark.text.language import SUPPORTED, detect
+from hefspark.text.normal_form import as_text_array, clean
 
 RULES_VERSION = 1
 """Raised by any change that gives a text other terms."""
@@ -53,7 +53,7 @@ class TokenizerSpec:
     ) -> TokenizerSpec:
         words = set(pc.utf8_lower(clean(as_text_array(stop_words))).to_pylist())
         for language in SUPPORTED if default_stop_words else ():
-            shipped = resources.files("hefspark") / "data" / "stop_words" / f"{language}.txt"
+            shipped = resources.files("hefspark.text") / "stop_words" / f"{language}.txt"
             words.update(shipped.read_text("utf-8").split())
         dictionary = portable_name(dictionary)
         user_dictionary = user_dictionary and portable_name(user_dictionary)

@@ -18,9 +18,9 @@ import numpy as np
 from pyspark import RDD, Accumulator, Broadcast, StorageLevel
 from scipy import sparse
 
-from hefspark.runtime.progress import Report, log
-from hefspark.runtime.reducing import KeyedResults
-from hefspark.runtime.storage import Location
+from hefspark.spark.collect import KeyedResults
+from hefspark.spark.progress import Report, log
+from hefspark.store.locations import Location
 from hefspark.topics.documents import Documents
 from hefspark.topics.likelihood import word_log_likelihood
 from hefspark.topics.model import LdaRun

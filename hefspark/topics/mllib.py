@@ -12,9 +12,9 @@ from pyspark.sql.types import StructField, StructType
 from scipy import sparse
 
 from hefspark.errors import SettingsError
-from hefspark.runtime.progress import log
-from hefspark.runtime.storage import Location
-from hefspark.settings.learning import MllibSettings
+from hefspark.settings.model import MllibSettings
+from hefspark.spark.progress import log
+from hefspark.store.locations import Location
 from hefspark.topics.documents import Documents
 from hefspark.topics.model import LdaRun
 from hefspark.topics.plan import LdaSpec

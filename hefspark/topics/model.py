@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from hefspark.runtime.arrays import read_arrays, write_arrays
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import Location
-from hefspark.runtime.tables import read_small_table, write_small_table
+from hefspark.store.arrays import read_arrays, write_arrays
+from hefspark.store.locations import Location
+from hefspark.store.manifest import read_manifest
+from hefspark.store.parquet import read_small_table, write_small_table
 from hefspark.text.tokenizer import TokenizerSpec
 from hefspark.topics.plan import LdaSpec
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from hefspark.settings.learning import TopicSettings
+from hefspark.settings.model import TopicSettings
 
 _ALPHA_SUM = 5  # the paper's 50 outweighs the few tokens of a post
 _MAX_TOPICS = 1000

@@ -114,7 +114,7 @@ def test_a_bad_dataframe_of_labels_is_named_as_such(demo_run):
 def test_heavy_libraries_are_loaded_only_when_needed(demo_run):
     code = """if True:
         import sys, hefspark, hefspark.cli
-        hefspark.cli._parser()
+        hefspark.cli.build_parser([])
         assert not {"numpy", "pyarrow", "pydantic", "pyspark"} & sys.modules.keys()
         hefspark.load(sys.argv[1]).predict_proba(["rain"])
         assert not {"numba", "pyspark", "sklearn"} & sys.modules.keys()

@@ -7,14 +7,14 @@ from scipy import sparse
 from scipy.spatial.distance import jensenshannon
 
 from hefspark.aspects.calibration import Examples, Objective, TermFeatures
-from hefspark.aspects.fitting import association_table, fit_model
+from hefspark.aspects.fit import association_table, fit_model
 from hefspark.aspects.labels import USUAL_SMOOTHING, Choice, LabelledPost, Labels
 from hefspark.errors import LabelError
 from hefspark.model import aspect_model
 from hefspark.model.aspect_model import is_about, smooth
 from hefspark.model.term_tables import TermTables
 from hefspark.pipeline.fit import check_overlap
-from hefspark.settings.learning import FitSettings
+from hefspark.settings.model import FitSettings
 from hefspark.text.tokenizer import TokenizerSpec
 from hefspark.topics.model import LdaRun, TopicModel
 from hefspark.topics.plan import LdaSpec

@@ -8,11 +8,11 @@ import pytest
 
 from hefspark.classify.classifier import Classifier
 from hefspark.classify.examples import Example, Examples
-from hefspark.classify.training import train
-from hefspark.cli import _parser, main
-from hefspark.cli.options import settings_from
-from hefspark.runtime.spreading import in_process
+from hefspark.classify.train import train
+from hefspark.cli import build_parser, main
+from hefspark.pipeline.arguments import settings_from
 from hefspark.settings import Settings
+from hefspark.spark.executors import in_process
 from hefspark.text.tokenizer import TokenizerSpec
 
 THINGS = ["soup", "film", "hotel", "coach", "song", "novel", "beach", "garden", "lecture", "tram"]
@@ -73,11 +73,13 @@ def test_a_method_that_was_not_trained_is_refused(trained, tmp_path, capsys):
 
 def test_common_options_work_before_between_and_after():
     line = "classify --set seed=3 --master local[7] apply m --set time_zone=Asia/Tokyo a b --out o"
-    options = _parser().parse_args(line.split())
+    options = build_parser(["classify"]).parse_args(line.split())
     found = settings_from(options)
     assert (found.seed, found.master, found.time_zone) == (3, "local[7]", "Asia/Tokyo")
     assert (options.classifier, options.inputs) == ("m", ["a", "b"])
-    settings_from(_parser().parse_args(["demo"]))  # the process keeps the last settings
+    settings_from(
+        build_parser(["demo"]).parse_args(["demo"])
+    )  # the process keeps the last settings
 
 
 def train_here(posts, multi_label=False, **options):

@@ -18,7 +18,7 @@ from hefspark.classify.examples import Example, Examples
 from hefspark.classify.features import Tfidf, count_all
 from hefspark.classify.quantities import quantity_terms
 from hefspark.classify.scorers import open_scorer
-from hefspark.classify.splitting import TEST, searched_rows, split
+from hefspark.classify.splits import TEST, searched_rows, split
 from hefspark.classify.texts import Texts
 from hefspark.text.tokenizer import TokenizerSpec
 

@@ -8,8 +8,8 @@ import pytest
 from hefspark.corpus.readers import find_inputs, read_posts
 from hefspark.corpus.readers.batches import Tally, to_batches
 from hefspark.corpus.readers.records import file_records
-from hefspark.runtime.storage import locate
 from hefspark.settings import build_settings
+from hefspark.store.locations import locate
 
 
 @pytest.fixture(scope="session")

@@ -8,18 +8,18 @@ import pytest
 from pyspark.sql import functions as F
 
 from hefspark.corpus.readers import (
+    cluster_bytes,
     conform,
-    delivery,
     discovery,
     duplicates,
     find_inputs,
+    parsed_parts,
     read_posts,
-    staging,
 )
 from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.errors import InputError
-from hefspark.runtime.storage import HadoopLocation, locate
 from hefspark.settings import Settings, build_settings
+from hefspark.store.locations import HadoopLocation, locate
 
 LONG_ID = 1050118621198921728
 MOMENT = datetime(2018, 10, 25, 11, 19, tzinfo=UTC)
@@ -163,10 +163,10 @@ def test_every_way_of_reading_gives_the_same_ids_and_places(
 
     on_driver = result()
     assert (len(dict(on_driver[0])), on_driver[1]) == (300, ["line 251"])
-    monkeypatch.setattr(staging, "_MAX_DRIVER_BYTES", 0)
+    monkeypatch.setattr(parsed_parts, "_MAX_DRIVER_BYTES", 0)
     assert result() == on_driver
     monkeypatch.setattr(discovery, "locate", lambda path: HadoopLocation(f"file:{path}"))
-    monkeypatch.setattr(delivery, "_MAX_WHOLE_FILE_BYTES", 1000)
+    monkeypatch.setattr(cluster_bytes, "_MAX_WHOLE_FILE_BYTES", 1000)
     spark.conf.set("spark.sql.files.maxPartitionBytes", 3000)
     try:
         assert result() == on_driver

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hefspark.aspects.label_file import read_labels
-from hefspark.corpus.tables import json_values, read_table, streams
-from hefspark.corpus.tables.delimited import delimited_rows
-from hefspark.corpus.tables.streams import Broken
 from hefspark.errors import InputError, SettingsError
 from hefspark.settings import Settings, build_settings
+from hefspark.tables import json_values, read_table, streams
+from hefspark.tables.delimited import delimited_rows
+from hefspark.tables.streams import Broken
 
 JAPANESE = [
     ["text", "aspect"],

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 
-from hefspark.aspects.fitting import fit_model
+from hefspark.aspects.fit import fit_model
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.aspects.starter import starter_labels
 from hefspark.errors import LabelError, SettingsError

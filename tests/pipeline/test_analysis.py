@@ -7,8 +7,8 @@ from hefspark.settings import Settings
 
 
 def seen_by(analysis, out):
-    def write(material):
-        return {"terms": {row.id: row.terms for row in material.posts.collect()}}
+    def write(analysed):
+        return {"terms": {row.id: row.terms for row in analysed.posts.collect()}}
 
     return analysis.produce("probe", out, write, ())["terms"]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import hefspark
 from hefspark.cli import main
-from hefspark.runtime.session import get_spark
+from hefspark.spark.session import get_spark
 
 DATA = "viewfs://trial/data"
 LDA = ["--topics", "8", "--iterations", "6", "--set", "topics.partitions=2"]

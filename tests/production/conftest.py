@@ -18,13 +18,15 @@ def checkout():
 
 @pytest.fixture(scope="session")
 def sample():
-    return Path(str(resources.files("hefspark"))) / "data" / "sample_posts.csv"
+    return Path(str(resources.files("hefspark.pipeline.demo"))) / "data" / "sample_posts.csv"
 
 
 @pytest.fixture(scope="session")
 def write_labels(sample):
     """Writes some English starter posts as a label file, with right or wrong aspects."""
-    with (sample.parent / "starter" / "posts_en.csv").open(encoding="utf-8") as file:
+    with (resources.files("hefspark.aspects") / "data" / "posts_en.csv").open(
+        encoding="utf-8"
+    ) as file:
         rows = [row[:2] for row in csv.reader(file) if row[1] in ("Eating", "Traffic", "Weather")]
 
     def write(path, chosen, is_wrong=False):

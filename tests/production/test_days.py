@@ -11,7 +11,7 @@ from hefspark.cli import main
 from hefspark.corpus.days import Days
 from hefspark.corpus.stored import Corpus
 from hefspark.errors import SettingsError
-from hefspark.runtime.storage import locate
+from hefspark.store.locations import locate
 
 FIRST, SECOND, THIRD = "2026-06-01", "2026-06-02", "2026-06-03"
 # In Tokyo, a day starts at 15:00 UTC.

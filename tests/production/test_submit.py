@@ -9,7 +9,7 @@ import pytest
 
 from hefspark.cli.submit import submit_command
 from hefspark.errors import SettingsError
-from hefspark.runtime import packing
+from hefspark.spark import environment_archive as packing
 
 
 @pytest.fixture

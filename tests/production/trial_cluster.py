@@ -14,7 +14,7 @@ import pytest
 import unidic_lite
 
 import hefspark
-from hefspark.runtime.storage import locate
+from hefspark.store.locations import locate
 from hefspark.topics.model import TopicModel
 
 QUICK_JVM = "-XX:TieredStopAtLevel=1"

@@ -10,15 +10,15 @@ import pandas as pd
 import psutil
 
 from hefspark.cli import main
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import locate
+from hefspark.store.locations import locate
+from hefspark.store.manifest import read_manifest
 
 QUICK_JVM = ["--set", "spark.driver.extraJavaOptions=-XX:TieredStopAtLevel=1"]
 FILL_THE_DISK = """
 import os, sys
 from hefspark.cli import main
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import locate
+from hefspark.store.manifest import read_manifest
+from hefspark.store.locations import locate
 
 disk, *command = sys.argv[1:]
 command += ["--out", f"{disk}/out"]

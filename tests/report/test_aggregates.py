@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hefspark.explore.scores import ScoreKey
-from hefspark.report.coherence import mean_npmi, pair_counts
+from hefspark.pipeline.run.coherence import mean_npmi, pair_counts
+from hefspark.pipeline.run.totals import add_up
 from hefspark.report.page import masked
-from hefspark.report.totals import add_up
-from hefspark.runtime.manifest import read_manifest
-from hefspark.runtime.storage import locate
+from hefspark.scores.key import ScoreKey
+from hefspark.store.locations import locate
+from hefspark.store.manifest import read_manifest
 
 TERMS = st.sampled_from("abcdefghijklmn")
 TERM_LISTS = pa.list_(pa.string())

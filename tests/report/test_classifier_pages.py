@@ -2,12 +2,12 @@ import pandas as pd
 
 from hefspark.classify.examples import Example, Examples
 from hefspark.classify.results import result_tables, summary
-from hefspark.classify.training import train
-from hefspark.report.classify import write_training_report
-from hefspark.runtime.spreading import in_process
-from hefspark.runtime.storage import locate
-from hefspark.runtime.tables import write_small_table
+from hefspark.classify.train import train
+from hefspark.pipeline.classify.report import write_training_report
 from hefspark.settings import Settings
+from hefspark.spark.executors import in_process
+from hefspark.store.locations import locate
+from hefspark.store.parquet import write_small_table
 from hefspark.text.tokenizer import TokenizerSpec
 
 

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pytest
 
 from hefspark.cli import main
-from hefspark.report.run import write_run_page
-from hefspark.report.totals import Totals, batch_totals
-from hefspark.runtime.storage import locate
+from hefspark.pipeline.run.report import write_run_page
+from hefspark.pipeline.run.totals import Totals, batch_totals
 from hefspark.settings import Settings
+from hefspark.store.locations import locate
 
-SAMPLE = resources.files("hefspark") / "data" / "sample_posts.csv"
+SAMPLE = resources.files("hefspark.pipeline.demo") / "data" / "sample_posts.csv"
 MARKUP = "<b>x</b></script><img src=y onerror=z()>{{1}}%{x}"
 
 

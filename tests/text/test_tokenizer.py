@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hefspark.corpus.tokenizing import tokenizer_from
+from hefspark.corpus.term_columns import tokenizer_from
 from hefspark.errors import SetupError
 from hefspark.settings import build_settings
 from hefspark.text.tokenizer import Tokenizer, TokenizerSpec, open_tokenizer

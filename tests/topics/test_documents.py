@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hefspark.settings.learning import TopicSettings
+from hefspark.settings.model import TopicSettings
 from hefspark.topics.documents import MAX_DOCUMENT_LENGTH, Documents, PostBlock
 from hefspark.topics.gibbs import Schedule
 from hefspark.topics.plan import make_plan

@@ -6,8 +6,8 @@ import pytest
 from hefspark.errors import SettingsError
 from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.topics import topics
-from hefspark.runtime.storage import locate
 from hefspark.settings import Settings, build_settings
+from hefspark.store.locations import locate
 from hefspark.topics import gibbs, mllib
 from hefspark.topics.model import TopicModel
 

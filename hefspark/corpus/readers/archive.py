@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import UTC
 from typing import Any
 
-from hefspark.corpus.readers.dates import parse_date
 from hefspark.corpus.readers.sources import ArchiveContext
 from hefspark.corpus.readers.twitter import note_key
-from hefspark.corpus.tables.json_values import document_values
-from hefspark.corpus.tables.streams import as_text
+from hefspark.tables.dates import parse_date
+from hefspark.tables.json_values import document_values
+from hefspark.tables.streams import as_text
 
 _POSTS_FILE = re.compile(r"(?P<root>(?:.*?/)??)(?:data/)?tweets?(?:-part\d+)?\.js")
 

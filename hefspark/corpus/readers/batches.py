@@ -13,15 +13,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hefspark.corpus.readers.columns import extra_columns
-from hefspark.corpus.readers.dates import AmbiguousDateError, parse_date
 from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, Deletion, Outcome, Post, Skipped
 from hefspark.corpus.readers.records import Record
 from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Source
 from hefspark.corpus.readers.twitter import Status, v1_columns
 from hefspark.corpus.schema import DATE_COLUMNS, MAX_POST_CHARACTERS, POST_COLUMNS, TOO_LONG
-from hefspark.corpus.tables.json_values import value_text
-from hefspark.corpus.tables.streams import DAMAGE, Broken
 from hefspark.settings import Settings
+from hefspark.tables.dates import AmbiguousDateError, parse_date
+from hefspark.tables.json_values import value_text
+from hefspark.tables.streams import DAMAGE, Broken
 
 # Rejections and delete notices ride among the posts, marked by one of these.
 REJECTION, DELETED_ID = "_rejection", "_deleted_id"

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 
 from hefspark.corpus.readers.outcomes import NoTextColumnError
 from hefspark.corpus.schema import POST_COLUMNS
-from hefspark.corpus.tables.layout import plain_name
 from hefspark.errors import InputError, SettingsError
-from hefspark.settings.reading import InputSettings
+from hefspark.settings.input import InputSettings
+from hefspark.tables.layout import plain_name
 
 
 def _of_author(names: str) -> str:

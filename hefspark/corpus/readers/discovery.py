@@ -14,15 +14,15 @@ from hefspark.corpus.readers.columns import (
     require_known_fields,
     require_text,
 )
+from hefspark.corpus.readers.formats import ZIP_MARK, describe, is_workbook, suffix_of
 from hefspark.corpus.readers.outcomes import NoPostsError, NoTextColumnError
 from hefspark.corpus.readers.parquet import describe_parquet
-from hefspark.corpus.readers.sniffing import ZIP_MARK, describe, is_workbook, suffix_of
 from hefspark.corpus.readers.sources import Inputs, Source
-from hefspark.corpus.tables.streams import DAMAGE, SAMPLE_BYTES
 from hefspark.errors import InputError
-from hefspark.runtime.storage import FileInfo, LocalLocation, Location, locate
 from hefspark.settings import Settings
-from hefspark.settings.reading import InputSettings
+from hefspark.settings.input import InputSettings
+from hefspark.store.locations import FileInfo, LocalLocation, Location, locate
+from hefspark.tables.streams import DAMAGE, SAMPLE_BYTES
 
 # Hidden files, markers such as _SUCCESS, Office's lock files and stored manifests.
 _HOUSEKEEPING = re.compile(r"(^|/)(\.|_(?![^/]*=)|~\$|manifest\.json$)")

@@ -11,8 +11,8 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW
-from hefspark.runtime.storage import LocalLocation, Location
-from hefspark.runtime.tables import stored
+from hefspark.store.locations import LocalLocation, Location
+from hefspark.store.parquet import stored
 
 IS_REPEAT, IS_WITHDRAWN = "_is_repeat", "_is_withdrawn"
 

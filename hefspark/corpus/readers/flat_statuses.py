@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from hefspark.corpus.readers.columns import name_key
-from hefspark.corpus.readers.dates import MISSING
 from hefspark.corpus.readers.open_networks import Json, is_mastodon, mastodon_post
 from hefspark.corpus.readers.outcomes import Outcome, Post
-from hefspark.corpus.tables.layout import plain_name
-from hefspark.settings.reading import InputSettings
+from hefspark.settings.input import InputSettings
+from hefspark.tables.dates import MISSING
+from hefspark.tables.layout import plain_name
 
 _BODY = ("content", "visibility", "spoiler_text", "tags")
 _PARTS = (*_BODY, *(f"reblog.{name}" for name in _BODY), "account.acct", "account.note")

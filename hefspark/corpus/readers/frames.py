@@ -8,9 +8,9 @@ from hefspark.corpus.readers.columns import (
     require_known_fields,
     require_text,
 )
-from hefspark.corpus.readers.conforming import BAD_DATE, leaves, made_id, pick_fields, post_columns
 from hefspark.corpus.readers.flat_statuses import status_table
 from hefspark.corpus.readers.native_statuses import status_fields
+from hefspark.corpus.readers.post_schema import BAD_DATE, leaves, made_id, pick_fields, post_columns
 from hefspark.settings import Settings
 
 _WHERE = "The DataFrame"

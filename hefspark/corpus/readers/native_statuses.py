@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from pyspark.sql.types import ArrayType, BooleanType, LongType, StringType
 
-from hefspark.corpus.readers.conforming import Field, hashtag_list
 from hefspark.corpus.readers.flat_statuses import StatusTable
 from hefspark.corpus.readers.open_networks import HIDDEN, MARKUP
+from hefspark.corpus.readers.post_schema import Field, hashtag_list
 from hefspark.corpus.readers.timestamps import is_missing
 
 # Commons Text, which comes with Spark, lacks one entity and throws on a number past Unicode.

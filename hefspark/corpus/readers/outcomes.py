@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from hefspark.corpus.tables.streams import Broken
 from hefspark.errors import InputError
+from hefspark.tables.streams import Broken
 
 # Output column -> value as the file has it. Spark gives the values their types.
 Post = dict[str, Any]

@@ -20,13 +20,13 @@ from pyspark.sql.types import (
     TimestampType,
 )
 
-from hefspark.corpus.readers.conforming import Field, leaves, pick_fields, post_columns, quoted
 from hefspark.corpus.readers.flat_statuses import status_table
 from hefspark.corpus.readers.native_statuses import status_fields
+from hefspark.corpus.readers.post_schema import Field, leaves, pick_fields, post_columns, quoted
 from hefspark.corpus.readers.sources import FILE, IS_PRIVATE, PLATFORM_ID, ROW, SIZE, Footer, Source
 from hefspark.errors import InputError
-from hefspark.runtime.storage import FileInfo, HadoopLocation
 from hefspark.settings import Settings
+from hefspark.store.locations import FileInfo, HadoopLocation
 
 
 def describe_parquet(file: FileInfo) -> Source:

@@ -10,10 +10,10 @@ from hefspark.corpus.readers import open_networks, twitter
 from hefspark.corpus.readers.columns import extra_columns, pick_columns
 from hefspark.corpus.readers.outcomes import BLANK, NOT_A_POST, PRIVATE, Deletion, Outcome, Post
 from hefspark.corpus.schema import MAX_POST_CHARACTERS
-from hefspark.corpus.tables.json_values import TOO_DEEP, flatten, line_values
-from hefspark.corpus.tables.layout import plain_name
-from hefspark.corpus.tables.streams import Broken
-from hefspark.settings.reading import InputSettings
+from hefspark.settings.input import InputSettings
+from hefspark.tables.json_values import TOO_DEEP, flatten, line_values
+from hefspark.tables.layout import plain_name
+from hefspark.tables.streams import Broken
 
 NO_TEXT = Broken("the record has no text field")
 

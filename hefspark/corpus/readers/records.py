@@ -10,11 +10,11 @@ from hefspark.corpus.readers.flat_statuses import status_row, status_table
 from hefspark.corpus.readers.outcomes import BLANK, Outcome, Post
 from hefspark.corpus.readers.payloads import PayloadReader
 from hefspark.corpus.readers.sources import Source
-from hefspark.corpus.tables.delimited import Row, delimited_rows
-from hefspark.corpus.tables.json_values import document_values
-from hefspark.corpus.tables.layout import body_rows, is_blank, plain_name
-from hefspark.corpus.tables.sheets import sheet_rows
-from hefspark.corpus.tables.streams import (
+from hefspark.settings.input import InputSettings
+from hefspark.tables.delimited import Row, delimited_rows
+from hefspark.tables.json_values import document_values
+from hefspark.tables.layout import body_rows, is_blank, plain_name
+from hefspark.tables.streams import (
     MAX_RECORD_BYTES,
     TOO_BIG,
     UNDECODABLE,
@@ -24,7 +24,7 @@ from hefspark.corpus.tables.streams import (
     decompressed,
     has_bad_bytes,
 )
-from hefspark.settings.reading import InputSettings
+from hefspark.tables.workbook import sheet_rows
 
 # A line or row number, and what was found there. One line may hold many posts.
 Record = tuple[int, Outcome | twitter.Status]

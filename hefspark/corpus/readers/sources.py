@@ -5,8 +5,8 @@ from typing import Literal
 
 import pyarrow as pa
 
-from hefspark.corpus.tables.layout import Layout
-from hefspark.runtime.storage import FileInfo
+from hefspark.store.locations import FileInfo
+from hefspark.tables.layout import Layout
 
 Format = Literal["parquet", "json lines", "json", "table", "workbook", "text"]
 

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.corpus.readers.dates import (
+from hefspark.settings import Settings
+from hefspark.tables.dates import (
     FIRST_YEAR,
     LAST_YEAR,
     MISSING,
@@ -15,7 +16,6 @@ from hefspark.corpus.readers.dates import (
     infer_day_first,
     parse_date,
 )
-from hefspark.settings import Settings
 
 _SAMPLED_DATES = 5000
 _ISO = r"^\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?"

@@ -1,1 +1,0 @@
-"""Analyses of the people who post."""

@@ -1,1 +1,0 @@
-"""The age of the child that a parenting post is about."""

@@ -1,1 +1,0 @@
-"""What in their activity and words predicts the impact of authors (Lampos et al., 2014)."""

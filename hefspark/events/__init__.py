@@ -1,1 +1,0 @@
-"""Events: what happened to whom, and what the audience thought."""

@@ -1,1 +1,0 @@
-"""Questioning scores and choosing what to label next: `find`, `summarize` and `suggest`."""

@@ -1,0 +1,72 @@
+"""Burst, information and the indices of Tanaka et al. (2013), equations 1 to 7. No Spark."""
+
+import numpy as np
+import pandas as pd
+
+from hefspark.pipeline.bursts.settings import BurstSettings
+
+_RATE_STEP = 2.0  # Kleinberg's s
+_LEVEL_COST = 1.0  # Kleinberg's γ
+_VOLUME_PERIODS = 61
+
+
+def usual_volume(posts: np.ndarray) -> np.ndarray:
+    """The median of the periods around each: it follows the collection's size, not its events."""
+    return pd.Series(posts).rolling(_VOLUME_PERIODS, center=True, min_periods=1).median().to_numpy()
+
+
+def burst_levels(counts: np.ndarray, volume: np.ndarray) -> np.ndarray:
+    """The cheapest path through Kleinberg's automaton, for Poisson counts.
+
+    Level i expects `_RATE_STEP` ** i times the topic's mean share of `volume`. Going up a level
+    costs γ · ln(periods), and coming down is free.
+    """
+    if not counts.any():
+        return np.zeros(len(counts), int)
+    expected = volume * counts.sum() / volume.sum()
+    levels = np.arange(2 + max(0, int(np.log((counts / expected).max()) / np.log(_RATE_STEP))))
+    rates = expected[:, None] * _RATE_STEP**levels
+    costs = rates - counts[:, None] * np.log(rates)
+    moves = _LEVEL_COST * np.log(len(counts)) * np.maximum(levels - levels[:, None], 0)
+    best, came_from = moves[0] + costs[0], []
+    for cost in costs[1:]:
+        reached = best[:, None] + moves
+        came_from.append(reached.argmin(axis=0))
+        best = reached.min(axis=0) + cost
+    path = [best.argmin()]
+    for origins in reversed(came_from):
+        path.append(origins[path[-1]])
+    return np.array(path[::-1])
+
+
+def information(new_words: np.ndarray, words: np.ndarray, so_far: bool) -> np.ndarray:
+    """Equations 1 to 3: each new word adds −P·log₂P, where P is 1 over the topic's word count."""
+    total = np.maximum(np.cumsum(words) if so_far else words.sum(), 2)
+    return new_words * np.log2(total) / total
+
+
+def scaled(values: np.ndarray) -> np.ndarray:
+    """Equation 4."""
+    return (values - values.min()) / (np.ptp(values) or 1)
+
+
+def above_stopper(index: np.ndarray, alpha: float) -> np.ndarray:
+    """Equation 7."""
+    return index > alpha * index.max()
+
+
+def indices(levels: np.ndarray, bits: np.ndarray, own: BurstSettings) -> pd.DataFrame:
+    burst, news = scaled(levels), scaled(bits)
+    focused, unfocused = burst * news, (1 - burst) * news  # equations 5 and 6
+    # Until a window has passed, words are new only because the posts begin there.
+    has_memory = np.arange(len(levels)) >= min(own.window, len(levels) // 2)
+    return pd.DataFrame(
+        {
+            "burst": burst,
+            "information": news,
+            "focused": focused,
+            "unfocused": unfocused,
+            "flagged": above_stopper(focused, own.alpha),
+            "flagged_unfocused": above_stopper(unfocused * has_memory, own.unfocused_alpha),
+        }
+    )

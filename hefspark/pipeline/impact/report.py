@@ -1,0 +1,110 @@
+"""The report of `impact`, from the tables that docs/impact.md describes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hefspark.pipeline.impact.activity import ACTIVITY
+from hefspark.pipeline.impact.settings import ImpactSettings
+from hefspark.report import charts
+from hefspark.report.page import write_page
+from hefspark.settings import Settings
+from hefspark.store.locations import Location
+
+_FEATURES, _TERMS, _SLICES = 15, 12, 10
+_METHODS = {"ridge": "Ridge", "gp": "GP", "trees": "Trees", "gp+trees": "GP + trees"}
+
+
+def write_impact_report(
+    folder: Location,
+    tables: Mapping[str, pd.DataFrame],
+    details: dict[str, Any],
+    impact: np.ndarray,
+    predicted: np.ndarray,
+    settings: Settings,
+) -> None:
+    top = tables["features"].head(_FEATURES)
+    groups, mean = tables["groups"], details["mean_impact"]
+    counts, edges = np.histogram(impact, "rice")
+    spread = {"authors": (_centres(edges), counts)}
+    write_page(
+        folder,
+        "impact/report.html",
+        quotes=False,
+        details=details,
+        settings=ImpactSettings.of(settings),
+        methods=_METHODS,
+        metrics=_metric_rows(tables["metrics"]),
+        left_out=[f._asdict() for f in ACTIVITY if f.name in details["left_out"]],
+        scores=_marked(charts.lines(spread, "impact", "authors"), [(mean, "solid", charts.GREY)]),
+        agreement=_agreement(impact, predicted),
+        features=top.to_dict("records"),
+        relevance=charts.bars(
+            top["title"].tolist(),
+            {"relevance": top["relevance"]},
+            ".2~f",
+            muted=(top["correlation"] < 0).tolist(),
+        ),
+        comparisons=[
+            _comparison(pair, mean)
+            for _, pair in groups.groupby(["kind", "comparison"], sort=False)
+        ],
+        clusters=_cluster_rows(tables["clusters"], tables["features"]),
+    )
+
+
+def _centres(edges: np.ndarray) -> list[float]:
+    return charts.numbers((edges[:-1] + edges[1:]) / 2)
+
+
+def _marked(figure: charts.Figure, marks: list[tuple[float, str, str]]) -> charts.Figure:
+    """With a vertical line for each place, dash and colour."""
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+    figure["layout"]["xaxis"]["zeroline"] = False
+    figure["layout"]["shapes"] = [
+        {**line, "x0": at, "x1": at, "line": {"dash": dash, "color": colour, "width": 1.5}}
+        for at, dash, colour in marks
+    ]
+    return figure
+
+
+def _metric_rows(metrics: pd.DataFrame) -> list[dict[str, Any]]:
+    return [
+        {"features": str(name).replace("+", " + "), "count": rows["feature_count"].iloc[0]}
+        | {f"{row.method} {m}": getattr(row, m) for row in rows.itertuples() for m in ("r", "rmse")}
+        for name, rows in metrics.groupby("features", sort=False)
+    ]
+
+
+def _agreement(impact: np.ndarray, predicted: np.ndarray) -> charts.Figure:
+    slices = np.array_split(np.argsort(predicted, kind="stable"), _SLICES)
+    x = charts.numbers([predicted[part].mean() for part in slices])
+    quantiles = {"median": 0.5, "90th percentile": 0.9, "10th percentile": 0.1}
+    series = {
+        name: (x, [np.quantile(impact[part], q) for part in slices])
+        for name, q in quantiles.items()
+    }
+    return charts.lines(series, "predicted, out of fold", "impact")
+
+
+def _comparison(pair: pd.DataFrame, mean: float) -> dict[str, Any]:
+    groups = pair.to_dict("records")
+    series = {g["group"]: (_centres(g["edges"]), g["counts"] / g["users"]) for g in groups}
+    colours = zip(groups, (charts.BLUE, charts.ORANGE), strict=True)
+    marks = [(mean, "solid", charts.GREY), *((g["mean_impact"], "dash", c) for g, c in colours)]
+    means = (f"{g['group']} {g['mean_impact']:.1f} ({g['users']:,} authors)" for g in groups)
+    return {
+        "kind": groups[0]["kind"],
+        "title": groups[0]["comparison"],
+        "chart": _marked(charts.lines(series, "impact", "share of the group", ".0%"), marks),
+        "caption": f"Mean impact: {', '.join(means)}.",
+    }
+
+
+def _cluster_rows(clusters: pd.DataFrame, features: pd.DataFrame) -> list[dict[str, Any]]:
+    named = clusters.assign(feature=[f"cluster_{number}" for number in clusters["cluster"]])
+    named = named.fillna({"tone": ""})
+    rows = features.merge(named.astype({"feature": object}), on="feature").to_dict("records")
+    return [{**row, "terms": " ".join(row["terms"][:_TERMS])} for row in rows]

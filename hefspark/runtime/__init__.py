@@ -1,1 +1,0 @@
-"""The Spark session, storage, progress and safe output folders."""

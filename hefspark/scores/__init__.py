@@ -1,0 +1,1 @@
+"""Stored scores: how to read them, and the shares of their aspects."""

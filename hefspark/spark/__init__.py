@@ -1,0 +1,1 @@
+"""The Spark session, and moving work to and from executors."""

@@ -1,0 +1,45 @@
+"""Adding columns that Python computes, an Arrow batch at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import pyarrow as pa
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.types import StructField, StructType
+
+from hefspark.store.worker_writer import WorkerWriter
+
+_MAX_TEXT_BYTES = 16 << 20  # MeCab's output is some thirty times its input
+
+
+def column(name: str) -> Column:
+    """The column of exactly this name, dots and backticks included."""
+    return F.col(f"`{name.replace('`', '``')}`")
+
+
+def add_columns(
+    frame: DataFrame,
+    fields: Sequence[StructField],
+    compute: Callable[[pa.RecordBatch], Sequence[pa.Array]],
+    drop: Sequence[str] = (),
+    writer: WorkerWriter | None = None,
+) -> DataFrame:
+    """`frame` less `drop`, then the `fields` that `compute` gives for each batch.
+
+    With a `writer`, an action on the result writes those rows and sees only a few columns.
+    """
+    replaced = {name.lower() for name in (*drop, *(field.name for field in fields))}
+    kept = [at for at, name in enumerate(frame.columns) if name.lower() not in replaced]
+    schema = StructType([*(frame.schema[at] for at in kept), *fields])
+    names = schema.names
+
+    def extend(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for whole in batches:
+            rows = max(1, len(whole) // (1 + whole.nbytes // _MAX_TEXT_BYTES))
+            for batch in (whole.slice(start, rows) for start in range(0, len(whole), rows)):
+                yield pa.record_batch([*map(batch.column, kept), *compute(batch)], names)
+
+    if writer is None:
+        return frame.mapInArrow(extend, schema)
+    passed = StructType([schema[name] for name in writer.passed])
+    return frame.mapInArrow(lambda batches: writer.write(extend(batches)), passed)

@@ -1,0 +1,1 @@
+"""Locations, safe output folders, manifests and stored tables."""

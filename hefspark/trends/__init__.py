@@ -1,1 +1,0 @@
-"""Trends over time: mood, bursts of new information, and nowcasting."""

@@ -1,0 +1,103 @@
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from hefspark.cli import main
+from hefspark.errors import InputError
+from hefspark.pipeline.events import find_events
+from hefspark.pipeline.events.snapshots import with_history
+from hefspark.settings import Settings, build_settings
+
+
+@pytest.fixture(scope="module")
+def found(spark, planted, demo_run, tmp_path_factory):
+    out = tmp_path_factory.mktemp("events") / "out"
+    more = ["--model", str(demo_run / "model"), "--set", "time_zone=Asia/Tokyo"]
+    assert main(["events", str(planted), "--out", str(out), *more]) == 0
+    return out
+
+
+def test_the_planted_events_are_found_and_described(found):
+    launch, quake = pd.read_parquet(found / "events").itertuples()
+    assert (launch.entity, launch.period, launch.last_day) == (
+        "Orbix",
+        date(2024, 5, 15),
+        date(2024, 5, 16),
+    )
+    assert (list(launch.main_entities), launch.posts) == (["Orbix", "Mira Voss"], 60 + 50 + 12)
+    assert ("Orbix", "launched") in {(one["entity"], one["verb"]) for one in launch.actions}
+    assert (launch.opinions[0]["polarity"], launch.positive, launch.negative) == ("positive", 22, 0)
+    assert sum(one["share"] for one in launch.aspect_shares) == pytest.approx(1, abs=1e-3)
+    # 16:00 UTC is already the next day in Tokyo.
+    assert (quake.entity, quake.period, quake.aspect) == ("北海道", date(2024, 5, 21), "Disaster")
+    assert (quake.actions[0]["verb"], quake.negative > 0) == ("停電しました", True)
+
+
+def test_one_account_cannot_make_an_entity_buzz(found):
+    snapshots = pd.read_parquet(found / "snapshots").set_index(["entity", "period"])
+    flooded = snapshots.loc["Orbix", date(2024, 5, 10)]
+    assert (flooded.posts, flooded.voices) == (306, 6 + 3)
+    assert flooded.author_share == pytest.approx(7 / 100)  # the cap kept every other author
+
+
+def test_the_report_masks_handles_and_escapes_posts(found):
+    page = (found / "report.html").read_text()
+    assert page.count('<article class="card">') == 2 and "<blockquote>" in page
+    assert "secret_fan" not in page and "<script>alert" not in page
+
+
+def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
+    spark, planted, tmp_path
+):
+    (tmp_path / "entities.csv").write_text("entity,aliases\nOrbix Labs,Orbix\nNobody Corp,\n")
+    days = [f"2024-05-{day:02}" for day in range(1, 25)]
+    # These labels have nothing to do with the posts: only the news can explain them.
+    labels = pd.DataFrame({"entity": "orbix", "day": days, "label": [1, 0] * 12})
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    news = [(f"Orbix signed deal {n} of {day}", day) for day in days[::2] for n in range(9)]
+    pd.DataFrame(news, columns=["text", "date"]).to_csv(tmp_path / "news.csv", index=False)
+    manifest = find_events(
+        [str(planted)],
+        tmp_path / "out",
+        build_settings("", ["scores.text_and_author=false"]),
+        entities=tmp_path / "entities.csv",
+        news=[str(tmp_path / "news.csv")],
+        labels=tmp_path / "labels.csv",
+    )
+    assert manifest["listed_but_absent"] == ["Nobody Corp"] and manifest["counts"]["no_time"] == 1
+    assert (
+        manifest["detector"]["cross_validated"]["f1"] > 0.9 > manifest["detector"]["shipped"]["f1"]
+    )
+    snapshots = pd.read_parquet(tmp_path / "out" / "snapshots").sort_values("period")
+    assert set(snapshots.entity) == {"Orbix Labs"}
+    assert list(snapshots.probability > 0.5) == [True, False] * 12
+    examples = pd.concat([snapshots, pd.read_parquet(tmp_path / "out" / "events")]).examples
+    assert {post["text"] for posts in examples for post in posts} == {None}
+    assert "<blockquote>" not in (tmp_path / "out" / "report.html").read_text()
+
+    (tmp_path / "few.csv").write_text("text,date\nhello there,2024-01-01\n")
+    again = find_events(
+        [str(tmp_path / "few.csv")], tmp_path / "few", Settings(), detector=tmp_path / "out"
+    )
+    assert (again["detector"]["snapshots"], again["counts"]["events"]) == (24, 0)
+    assert pd.read_parquet(tmp_path / "few" / "events").empty
+
+
+def test_posts_without_times_are_refused(spark, tmp_path):
+    (tmp_path / "posts.csv").write_text("text\nOrbix launched a rocket\n")
+    with pytest.raises(InputError, match="No post has a time"):
+        find_events([str(tmp_path / "posts.csv")], tmp_path / "out", Settings())
+
+
+def test_history_counts_silent_days_and_looks_ahead_at_the_start(spark):
+    def day(number):
+        return f"date'2024-05-{number:02}'"
+
+    rows = ", ".join(f"('A', {day(d)}, {n})" for d, n in ((1, 8), (3, 2), (9, 4), (10, 30)))
+    daily = spark.sql(f"select * from values {rows} t(entity, period, voices)")
+    totals = spark.sql(f"select date_add({day(1)}, int(id)) period, 100 posts from range(10)")
+    history = {row.period.day: row for row in with_history(daily, totals, 7).collect()}
+    last, first = history[10], history[1]
+    assert (last.usual, last.expected) == pytest.approx((6 / 7, 6 / 7))
+    assert (last.peak, last.yesterday, first.usual) == (4, 4, pytest.approx(2 / 7))

@@ -1,0 +1,176 @@
+import re
+from collections import Counter
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hefspark.pipeline.events.gazetteer import Uses, build_gazetteer
+from hefspark.pipeline.events.polarity import Polarity
+from hefspark.pipeline.events.post_reader import Reader
+from hefspark.pipeline.events.tagger import split_words, tag
+from hefspark.pipeline.events.words import count_spellings, open_splitter, prose_of
+from hefspark.text.tokenizer import TokenizerSpec
+
+SPEC = TokenizerSpec.create()
+NOTHING = Uses(Counter(), Counter(), Counter())
+NAMES = {name: name for name in ("Mira Voss", "Orbix", "田中", "オービックス")}
+
+
+def read(text, language="en", aliases=NAMES, spec=SPEC):
+    reader = Reader(build_gazetteer(aliases, NOTHING), spec)
+    return reader.read(prose_of(pa.array([text]))[0].as_py(), language)
+
+
+def discovered(texts, text, language="en"):
+    uses = count_spellings(texts, [language] * len(texts), open_splitter(SPEC))
+    return Reader(build_gazetteer({}, uses), SPEC).read(text, language).mentions
+
+
+def test_neighbours_settle_an_ambiguous_word():
+    assert tag(split_words("They plan the work")) == ["PRP", "VB", "DT", "NN"]
+    assert tag(split_words("Orbix hits the coast"))[1] == "VBZ"
+    assert split_words("Sen. O'Neil can’t pay $4.50") == [
+        "Sen.",
+        "O'Neil",
+        "ca",
+        "n't",
+        "pay",
+        "$4.50",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mira Voss donated her piano.", [("Mira Voss", "donated", "her piano")]),
+        ("mira voss showed up at the gala", [("Mira Voss", "showed up", "at the gala")]),
+        ("Orbix didn't pay the workers", [("Orbix", "didn't pay", "the workers")]),
+        ("Mira Voss has resigned.", [("Mira Voss", "has resigned", "")]),
+        ("The rivals of Orbix launched a rocket", []),
+        ("Orbix must pay the workers", []),
+        ("If Orbix launches a rocket, call me", []),
+        ("Orbix launched a rocket?", []),
+    ],
+)
+def test_english_actions(text, expected):
+    assert read(text).statements.actions == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "sign", "pattern"),
+    [
+        ("Mira Voss looks absolutely stunning", 1, "is"),
+        ("Mira Voss is my hero", 1, "is"),
+        ("Orbix is a perfect disaster", -1, "is"),
+        ("Orbix is not good", -1, "is"),
+        ("Orbix isn't bad", 1, "is"),
+        ("Mira Voss is gorgeus", 1, "is"),
+        ("Mira Voss is sooooo prettyyyy", 1, "is"),
+        ("Mira Voss is tall.", 0, "is"),
+        ("I really hate Orbix", -1, "i"),
+        ("I don't like Orbix", -1, "i"),
+        ("I can't stand Mira Voss", -1, "i"),
+        ("Orbix sucks", -1, "near"),
+    ],
+)
+def test_english_opinions(text, sign, pattern):
+    assert [one[2:] for one in read(text).statements.opinions] == [(sign, pattern)]
+
+
+@pytest.mark.parametrize(
+    "text", ["Is it true that Orbix is good?", "terrible weather in Orbix", "Orbix is in town"]
+)
+def test_questions_facts_and_verdicts_on_other_things_are_no_opinions(text):
+    assert read(text).statements.opinions == []
+
+
+@pytest.fixture(params=["ipadic", "unidic-lite"])
+def spec(request):
+    pytest.importorskip(request.param.replace("-", "_"))
+    return TokenizerSpec.create(request.param)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "オービックスが新しいロケットを発表した。",
+            [("オービックス", "発表した", "新しいロケットを")],
+        ),
+        ("田中さんは大会で記録を破りました", [("田中", "破りました", "大会で記録を")]),
+        ("田中さんが優勝しましたか", []),
+        ("田中さんに手紙を書いた", []),
+    ],
+)
+def test_japanese_actions(text, expected, spec):
+    assert read(text, "ja", spec=spec).statements.actions == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "signs"),
+    [
+        ("オービックスは本当に素晴らしい", [1]),
+        ("私は田中さんが嫌いです", [-1]),
+        ("オービックスは面白くなかった", [-1]),
+        ("オービックスは好きじゃない", [-1]),
+        ("オービックスは好きではありません", [-1]),
+        ("オービックスは悪くない", [1]),
+        ("オービックスは好きですか", []),
+    ],
+)
+def test_japanese_opinions(text, signs, spec):
+    assert [one.sign for one in read(text, "ja", spec=spec).statements.opinions] == signs
+
+
+def test_own_words_add_to_the_lexicon_and_take_from_it():
+    polarity = Polarity({"mid": -1, "sick": 0})
+    assert [polarity.sign(word) for word in ("mid", "sick", "lovely", "table")] == [-1, 0, 1, 0]
+
+
+def test_spellings_hashtags_and_misspellings_are_one_entity():
+    texts = ["we met Zarnowsky at the Grand Harbor"] * 4 + ["hello Zarnowski", "go #grandharbor"]
+    text = "#Zarnowsky zarnowski ZARNOWSKY near #GRANDHARBOR"
+    assert discovered(texts, text) == ["Zarnowsky"] * 3 + ["Grand Harbor"]
+
+
+def test_a_full_name_joins_its_surname():
+    texts = ["ask Zarnowsky"] * 3 + ["ask Ilya Zarnowsky"] * 2
+    assert discovered(texts, "Ilya Zarnowsky spoke") == ["Zarnowsky"]
+
+
+def test_ordinary_words_are_not_taken_for_names():
+    texts = ["we saw Isa at the Mall", "Please vote", "go and Vote"] + ["i vote"] * 9
+    assert discovered(texts, "Vote now, it is a mall near the Mall") == ["Mall"]
+
+
+def test_japanese_width_and_hashtags_merge():
+    texts = ["北海道でオービックスを見た"] * 2
+    text = prose_of(pa.array(["#北海道 のｵｰﾋﾞｯｸｽ"]))[0].as_py()
+    assert discovered(texts, text, "ja") == ["北海道", "オービックス"]
+
+
+def test_aliases_may_be_handles_and_hold_punctuation():
+    aliases = {"@orbix_hq": "Orbix", "Orbix.com": "Orbix", "McVoss's": "McVoss's", "WHO": "WHO"}
+    text = "@Orbix_HQ, orbix.com, #McVosss and McVoss’s: who is the WHO"
+    assert read(text, aliases=aliases).mentions == ["Orbix"] * 2 + ["McVoss's"] * 2 + ["WHO"]
+
+
+PIECES = re.split(
+    " ", "Orbix Mira Voss I love is not it so 's of the by ? . , # @ $ ♥ 田中 が は を 好き ない \n"
+)
+
+
+@given(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12),
+    st.sampled_from(["en", "ja"]),
+)
+def test_any_text_is_read_and_statements_are_of_named_entities(pieces, language):
+    prose = prose_of(pa.array([" ".join(pieces)]))[0].as_py()
+    count_spellings([prose], [language], open_splitter(SPEC))
+    places, _, said = READER.read(prose, language)
+    assert {one.entity for one in (*said.actions, *said.opinions)} <= set(places)
+
+
+READER = Reader(build_gazetteer(NAMES, NOTHING), SPEC)
