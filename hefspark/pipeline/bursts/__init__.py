@@ -14,7 +14,7 @@ from hefspark.pipeline.bursts.detect import find_bursts
 from hefspark.pipeline.bursts.report import write_bursts_page
 from hefspark.pipeline.bursts.settings import BurstSettings
 from hefspark.pipeline.bursts.subjects import ALL_POSTS, has_keyword, top_hashtags
-from hefspark.pipeline.trend_tables import write_frame, write_with_examples
+from hefspark.pipeline.period_tables import write_frame, write_with_examples
 from hefspark.settings import Settings
 from hefspark.spark.progress import spark_step
 from hefspark.store.locations import Place

@@ -7,15 +7,17 @@ import pandas as pd
 from hefspark.corpus.periods import Calendar
 from hefspark.corpus.source import PostInput
 from hefspark.pipeline.analysis import AnalysedPosts, Analysis
-from hefspark.pipeline.mood.lexicon import load_lexicon
-from hefspark.pipeline.mood.measure import measure_moods
+from hefspark.pipeline.mood.lexicon import MOODS, load_lexicon
+from hefspark.pipeline.mood.measure import measure_moods, with_moods
 from hefspark.pipeline.mood.report import write_mood_page
 from hefspark.pipeline.mood.result import MoodCounts, MoodResult, Peak
 from hefspark.pipeline.mood.settings import DECLARED, LEXICON, MoodSettings
-from hefspark.pipeline.trend_tables import write_frame, write_with_examples
+from hefspark.pipeline.period_tables import write_frame, write_with_examples
 from hefspark.settings import Settings
 from hefspark.spark.progress import spark_step
 from hefspark.store.locations import Place, locate
+
+__all__ = ["MOODS", "MoodResult", "mood", "with_moods"]
 
 
 def mood(

@@ -23,7 +23,7 @@ from hefspark.corpus.term_counts import (
     utterance,
 )
 from hefspark.pipeline.mood import series as mood_series
-from hefspark.pipeline.mood.lexicon import Lexicon
+from hefspark.pipeline.mood.lexicon import MOODS, Lexicon, load_lexicon
 from hefspark.pipeline.mood.matcher import open_matcher
 from hefspark.pipeline.mood.settings import MoodSettings
 from hefspark.settings import Settings
@@ -62,6 +62,14 @@ def with_mood_terms(
         return [pa.ListArray.from_arrays(taken.offsets.take(firsts), taken.values)]
 
     return add_columns(posts, [StructField(name, ArrayType(StringType()))], match, drop)
+
+
+def with_moods(posts: DataFrame, tokenizer: TokenizerSpec) -> DataFrame:
+    """Add `moods`, the list of those that a post's `text` shows."""
+    marked = with_mood_terms(posts, load_lexicon(None, Settings()), tokenizer, "moods", [])
+    every = F.array(*map(F.lit, MOODS))
+    shown = F.filter(every, lambda mood: F.array_contains("moods", F.concat(F.lit(_MOOD), mood)))
+    return marked.withColumn("moods", shown)
 
 
 def measure_moods(

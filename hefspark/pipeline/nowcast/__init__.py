@@ -13,7 +13,7 @@ from hefspark.pipeline.nowcast.report import write_nowcast_page
 from hefspark.pipeline.nowcast.settings import NowcastSettings
 from hefspark.pipeline.nowcast.target_file import read_target
 from hefspark.pipeline.nowcast.verdicts import judge
-from hefspark.pipeline.trend_tables import write_frame
+from hefspark.pipeline.period_tables import write_frame
 from hefspark.scores.key import ScoreKey
 from hefspark.settings import Settings
 from hefspark.store.locations import Place, locate

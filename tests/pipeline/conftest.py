@@ -7,7 +7,7 @@ from hefspark.cli import main
 FILLER = "garden window kettle pencil ticket carpet bridge candle mirror basket ladder bottle"
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def stream(spark, tmp_path_factory):
     """A corpus of March and April 2024 in Tokyo, with no posts on March 20, and its `rate.csv`.
 

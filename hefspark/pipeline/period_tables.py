@@ -1,4 +1,4 @@
-"""What `mood`, `bursts` and `nowcast` share in writing their tables."""
+"""Writing the small tables of an analysis by period, and the posts that it quotes."""
 
 import pandas as pd
 import pyarrow as pa
