@@ -1,6 +1,7 @@
 """Plotly figures as JSON values. Plotly reads tags in its labels, so every name passes `label`."""
 
 import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from hefspark.report.page import shortened
+from hefspark.report.wording import Wording
 
 Figure = dict[str, Any]
 
@@ -16,9 +18,13 @@ BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#9aa5b1"
 _PALETTE = (BLUE, ORANGE, "#2e9368", "#c2418f", "#7857c8", "#8a6d1f", "#22a5c4", "#52606d")
 _DASHES = ("solid", "dot", "dash", "dashdot")
 SEQUENTIAL = {"colorscale": [[0, "#f3f7fb"], [1, BLUE]], "zmin": 0}
+_ENGLISH = Wording()
 _ROW_HEIGHT = 24
 _NAME_LENGTH = 22
 _CURVE_POINTS = 150
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY_MS = 86_400_000
+_TIME_MARGIN = {"l": 64, "r": 16, "t": 8, "b": 8}  # the same, so that stacked charts line up
 
 
 def label(text: object, length: int = 60) -> str:
@@ -134,7 +140,9 @@ def timeline(
         traces.append({**_marked(marks, ORANGE, 7), "showlegend": False})
     y_axis = {"title": {"text": label(y_title)}}
     legend = len(curves) > 1
-    return _figure(traces, height, xaxis={"type": "date"}, yaxis=y_axis, showlegend=legend)
+    return _figure(
+        traces, height, xaxis=date_axis(times), yaxis=y_axis, showlegend=legend, margin=_TIME_MARGIN
+    )
 
 
 def biplot(
@@ -174,8 +182,12 @@ def _marked(marks: Sequence[Mark], colour: str, size: int) -> dict[str, Any]:
 
 
 def columns(x: Iterable[Any], y: ArrayLike, y_title: str) -> Figure:
-    trace = {"type": "bar", "x": list(x), "y": numbers(y), "marker": {"color": GREY}}
-    return _figure([trace], 130, xaxis={}, yaxis={"title": {"text": label(y_title)}})
+    """Counts over time, to stand under a `timeline` of the same times."""
+    times = list(x)
+    trace = {"type": "bar", "x": times, "y": numbers(y), "marker": {"color": GREY}}
+    x_axis = date_axis(times) if times and _DATE.match(str(times[0])) else {}
+    y_axis = {"title": {"text": label(y_title)}, "hoverformat": ",d"}
+    return _figure([trace], 130, xaxis=x_axis, yaxis=y_axis, margin=_TIME_MARGIN)
 
 
 def heatmap(
@@ -209,20 +221,20 @@ def heatmap(
     return _figure([trace], height, xaxis=x_axis, yaxis=y_axis)
 
 
-def described_cut(ties: pd.DataFrame) -> dict[str, Any]:
+def described_cut(ties: pd.DataFrame, _: Wording = _ENGLISH) -> dict[str, Any]:
     """For one aspect's `relevance`, `t_value` and `kept`, in order of rank."""
     kept = int(ties["kept"].sum())
-    curve = _cut_curve(ties["relevance"].to_numpy(), ties["t_value"].to_numpy(), kept)
+    curve = _cut_curve(ties["relevance"].to_numpy(), ties["t_value"].to_numpy(), kept, _)
     return {"kept": kept, "of": len(ties), "curve": curve}
 
 
-def _cut_curve(relevance: np.ndarray, t_values: np.ndarray, kept: int) -> Figure:
+def _cut_curve(relevance: np.ndarray, t_values: np.ndarray, kept: int, _: Wording) -> Figure:
     spaced = np.linspace(1, len(relevance), _CURVE_POINTS).round().astype(int)
     ranks = np.union1d(spaced, [*range(1, min(10, len(relevance))), kept])
     line = {"type": "scatter", "mode": "lines", "x": ranks.tolist()}
     traces = [
-        {**line, "name": "relevance", "y": numbers(relevance[ranks - 1])},
-        {**line, "name": "t-value", "y": numbers(t_values[ranks - 1]), "yaxis": "y2"},
+        {**line, "name": _("relevance"), "y": numbers(relevance[ranks - 1])},
+        {**line, "name": _("t-value"), "y": numbers(t_values[ranks - 1]), "yaxis": "y2"},
     ]
     cut = {"type": "line", "x0": kept, "x1": kept, "yref": "paper", "y0": 0, "y1": 1}
     note = {"x": kept, "yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
@@ -231,11 +243,11 @@ def _cut_curve(relevance: np.ndarray, t_values: np.ndarray, kept: int) -> Figure
     return _figure(
         traces,
         250,
-        xaxis={"title": {"text": "topics by relevance"}},
-        yaxis={**left, "title": {"text": "relevance"}, "color": BLUE},
-        yaxis2={**right, "title": {"text": "t-value"}, "color": ORANGE},
+        xaxis={"title": {"text": _("topics by relevance")}},
+        yaxis={**left, "title": {"text": _("relevance")}, "color": BLUE},
+        yaxis2={**right, "title": {"text": _("t-value")}, "color": ORANGE},
         shapes=[{**cut, "line": {"dash": "dash", "width": 1}}],
-        annotations=[{**note, "text": f"cut at {kept}"}],
+        annotations=[{**note, "text": _("cut at {kept}", kept=kept)}],
         showlegend=False,
         margin={"l": 8, "r": 8, "t": 24, "b": 8},
     )
@@ -248,10 +260,36 @@ def _named_axis(names: Sequence[str], every: int = 1, **more: Any) -> dict[str, 
     return {"tickvals": places, "ticktext": texts, "showgrid": False, "zeroline": False, **more}
 
 
+def date_axis(times: Sequence[str]) -> dict[str, Any]:
+    """An axis for these times, with the hour in its labels only if they have one."""
+    stops = [
+        {"dtickrange": [None, _DAY_MS - 1], "value": "%m-%d %H:%M"},
+        {"dtickrange": [_DAY_MS, 27 * _DAY_MS], "value": "%Y-%m-%d"},
+        {"dtickrange": [27 * _DAY_MS, "M11"], "value": "%Y-%m"},
+        {"dtickrange": ["M12", None], "value": "%Y"},
+    ]
+    pointed = "%Y-%m-%d %H:%M" if any(":" in time for time in times[:1]) else "%Y-%m-%d"
+    axis = {"type": "date", "tickformatstops": stops, "hoverformat": pointed}
+    if len(times) < 2:
+        return axis
+    # Plotly pads bars and lines differently, so the range is given.
+    first, last = pd.Timestamp(times[0]), pd.Timestamp(times[-1])
+    padding = (last - first) / min(2 * len(times) - 2, 100)
+    return {**axis, "range": [str(first - padding), str(last + padding)]}
+
+
+def _rounded(axis: Mapping[str, Any]) -> str:
+    return ".1%" if "%" in axis.get("tickformat", "") else ",.3~r"
+
+
 def _figure(traces: Sequence[Mapping[str, Any]], height: int, **layout: Any) -> Figure:
     # A fixed range leaves a finger's drag to scroll the page.
     axis = {"automargin": True, "fixedrange": True, "gridcolor": "#e9edf2", "zerolinecolor": GREY}
-    axes = {name: {**axis, **value} for name, value in layout.items() if "axis" in name}
+    axes = {
+        name: {**axis, "hoverformat": _rounded(value), **value}
+        for name, value in layout.items()
+        if "axis" in name
+    }
     defaults = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},

@@ -3,11 +3,13 @@
 import functools
 import html
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import jinja2
 
 from hefspark import __version__
+from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
 from hefspark.text.normal_form import LINK
@@ -26,15 +28,36 @@ _HANDLES = re.compile(r"[A-Za-z0-9_.+-]*[@＠](?:[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9
 _JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fffｦ-ﾟ]")
 
 
+@dataclass(frozen=True)
+class Page:
+    """A command's report. `template` is its path under pipeline/, such as `mood/report.html`."""
+
+    template: str
+    settings: Settings
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.settings.report.language, f"pipeline/{self.template.partition('/')[0]}")
+
+    def write(self, folder: Location, **values: Any) -> None:
+        """Render the page into `folder`. The template also gets `quotes`: whether to show posts."""
+        from plotly.offline import get_plotlyjs
+
+        given = {"plotly": get_plotlyjs(), "quotes": quotes_posts(self.settings), **values}
+        page = _environment(self.wording).get_template(self.template).render(given)
+        (folder / REPORT).write_bytes(page.encode(errors="replace"))
+
+
 def write_page(folder: Location, template: str, **values: Any) -> None:
     """Render a template, such as `mood/report.html` under pipeline/, as the folder's report."""
     from plotly.offline import get_plotlyjs
 
-    page = _environment().get_template(template).render(plotly=get_plotlyjs(), **values)
+    page = _environment(Wording()).get_template(template).render(plotly=get_plotlyjs(), **values)
     (folder / REPORT).write_bytes(page.encode(errors="replace"))
 
 
 def quotes_posts(settings: Settings) -> bool:
+    """Whether a report may show the text of posts."""
     return settings.report.quotes and settings.scores.text_and_author
 
 
@@ -57,7 +80,7 @@ def _cell(value: Any, style: str) -> str:
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def _environment(wording: Wording) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(
             [
@@ -70,10 +93,11 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["version"] = __version__
+    environment.globals.update(version=__version__, page_language=wording.language, _=wording.html)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters.update(
         cell=_cell,
+        named=wording.name,
         masked=masked,
         short=shortened,
         # Without it, browsers draw kanji in their Chinese forms.

@@ -1,10 +1,14 @@
 """Settings for what the results show."""
 
-from hefspark.settings.section import Section
+from typing import Literal
+
+from hefspark.settings.section import Section, setting
 
 
 class ScoreSettings(Section):
-    text_and_author: bool = True
+    text_and_author: bool = setting(
+        True, "Whether stored results hold the text and the author of each post."
+    )
 
     @property
     def hidden(self) -> tuple[str, ...]:
@@ -13,4 +17,7 @@ class ScoreSettings(Section):
 
 
 class ReportSettings(Section):
-    quotes: bool = True
+    quotes: bool = setting(True, "Whether reports quote posts. Turn it off to share a report.")
+    language: Literal["en", "ja"] = setting(
+        "en", "The language of reports, and of the built-in aspects' names in them."
+    )

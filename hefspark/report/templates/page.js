@@ -48,4 +48,12 @@ for (const section of document.querySelectorAll("section")) {
 }
 document.querySelectorAll(".searchable").forEach(makeSearchable);
 document.addEventListener("toggle", drawCharts, true);
+// Browsers leave closed folds, and the quotes in them, off the paper.
+window.addEventListener("beforeprint", () => {
+  const closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((fold) => (fold.open = true));
+  drawCharts();
+  const close = () => closed.forEach((fold) => (fold.open = false));
+  window.addEventListener("afterprint", close, { once: true });
+});
 drawCharts();
