@@ -22,6 +22,7 @@ from hefspark.aspects.labels import Labels
 from hefspark.aspects.training_set import TrainingSet, assemble
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.encoder import encode, stored_name
+from hefspark.model.main_topics import main_shares
 from hefspark.model.term_tables import TermTables, count_terms
 from hefspark.settings.model import FitSettings
 from hefspark.text.tokenizer import open_tokenizer
@@ -82,12 +83,12 @@ def fit_model(
         method=settings.method,
         aspects=list(training.aspects),
         languages=list(training.languages),
-        smoothing=training.smoothing,
         tokenizer=topics.tokenizer,
         terms=terms,
         tables=tables,
         encoder=encoder,
         encoder_weights=encoder_weights,
+        term_topics=main_shares(topics.runs[0].counts, len(terms)),
     )
     starter_posts = len(training.labels) - training.own_posts
     return Fitted(model, list(associations), training.own_posts, starter_posts)

@@ -2,27 +2,20 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql.types import ArrayType, FloatType, IntegerType, StringType, StructField
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructField
 
 from hefspark.corpus.term_columns import TOKEN_COLUMNS
-from hefspark.model.aspect_model import AspectModel, Prediction, column_name, is_about
+from hefspark.model.aspect_model import AspectModel, Prediction
 from hefspark.spark.batches import add_columns
 from hefspark.store.worker_writer import WorkerWriter
 
 
 def score_fields(model: AspectModel) -> list[StructField]:
-    """The columns that scoring adds. `aspect` and all after `known_terms` may be null."""
-    return [
-        StructField("lang", StringType()),
-        StructField("model_id", StringType()),
-        StructField("aspect", StringType()),
-        StructField("aspects", ArrayType(StringType())),
-        StructField("known_terms", IntegerType()),
-        *(StructField(column_name(aspect), FloatType()) for aspect in model.aspects),
-    ]
+    """The columns that scoring adds."""
+    return from_arrow_schema(model.score_schema).fields
 
 
 def score_posts(
@@ -49,16 +42,4 @@ def score_posts(
 
 
 def score_columns(model: AspectModel, prediction: Prediction) -> list[pa.Array]:
-    shares, names = prediction.shares, pa.array(model.aspects)
-    unscored = np.isnan(shares[:, 0])
-    rows, chosen = np.nonzero(is_about(shares))
-    strongest_first = chosen[np.lexsort((-shares[rows, chosen], rows))]
-    starts = np.searchsorted(rows, np.arange(len(shares) + 1)).astype(np.int32)
-    return [
-        prediction.language,
-        pa.repeat(model.id, len(shares)),
-        names.take(pa.array(shares.argmax(axis=1), mask=unscored)),
-        pa.ListArray.from_arrays(starts, names.take(strongest_first), mask=pa.array(unscored)),
-        pa.array(prediction.known_terms),
-        *(pa.array(column, mask=unscored) for column in model.smoothed(shares).T.copy()),
-    ]
+    return [column.combine_chunks() for column in model.score_table(prediction).columns]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hefspark.aspects.labels import USUAL_SMOOTHING, Labels
+from hefspark.aspects.labels import Labels
 from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.errors import LabelError
 from hefspark.settings.model import FitSettings
@@ -34,7 +34,6 @@ class TrainingSet:
     labels: np.ndarray  # (posts, aspects), as `Labels.training_weights` gives them
     weights: np.ndarray  # (posts,)
     own_posts: int
-    smoothing: float
 
 
 def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) -> TrainingSet:
@@ -73,7 +72,6 @@ def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) ->
         labels=labels[rows],
         weights=weights,
         own_posts=int(is_own.sum()),
-        smoothing=0.0 if is_paper else own.smoothing() if own else USUAL_SMOOTHING,
     )
 
 

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from hefspark.model.encoder import encode
+from hefspark.model.main_topics import main_topic, shares_from_table, shares_to_table
 from hefspark.model.term_tables import TermTables, count_terms
 from hefspark.store.arrays import read_arrays, write_arrays
 from hefspark.store.locations import Location, Place, locate
@@ -21,46 +23,61 @@ from hefspark.text.normal_form import as_text_array, clean
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 if TYPE_CHECKING:
+    import pandas as pd
     from pyspark.sql import DataFrame
 
-_TERMS, _ARRAYS = "terms", "model.npz"
+_TERMS, _TERM_TOPICS, _ARRAYS = "terms", "term_topics", "model.npz"
 _LEAST_SHARE_OF_TOP = 1 / 3
 
 
 class Prediction(NamedTuple):
-    shares: np.ndarray  # (posts, aspects) without smoothing; a row of NaN is a post not scored
+    shares: np.ndarray  # (posts, aspects), rows summing to 1; a row of NaN is a post not scored
     known_terms: np.ndarray  # (posts,) distinct terms that the model knows
     language: pa.Array
+    topic: pa.Array  # the main one; null where no term has a main topic
 
 
 @dataclass(frozen=True, repr=False)
 class AspectModel:
-    """`smoothing` is the even share that equation 9 added to the labels, and so to predictions."""
+    """Gives each text its share of each aspect. `hefspark.load` opens a stored one."""
 
     id: str
     method: str
     aspects: list[str]
     languages: list[str]
-    smoothing: float
     tokenizer: TokenizerSpec
     terms: pa.Array
     tables: TermTables
     encoder: str | None
     encoder_weights: np.ndarray  # (dimensions, aspects); no rows without an encoder
+    term_topics: sparse.csr_array  # (terms, topics) p(t | w) in the first LDA run, main topics only
+
+    smoothing = 0.0  # shares are plain; this goes when its last reader does
 
     def __repr__(self) -> str:
         return f"<AspectModel {self.id}: {len(self.aspects)} aspects, {len(self.terms):,} terms>"
 
     def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
-        """(texts, aspects) distributions; a row of NaN where a text cannot be scored."""
+        """(texts, aspects) shares; a row of NaN where a text cannot be scored."""
         if isinstance(texts, str):
             raise TypeError("predict_proba takes several texts: pass [text] for one.")
-        return self.smoothed(self.predict(as_text_array(texts)).shares)
+        return self.predict(as_text_array(texts)).shares
 
-    def transform(self, posts: DataFrame, text_column: str = "text", prefix: str = "") -> DataFrame:
-        """A Spark DataFrame, streaming or not, with the scores after its own columns."""
-        from hefspark.api import score  # Spark is loaded only for those who use it
+    @overload
+    def transform(
+        self, posts: pd.DataFrame, text_column: str = ..., prefix: str = ...
+    ) -> pd.DataFrame: ...
+    @overload
+    def transform(
+        self, posts: DataFrame, text_column: str = ..., prefix: str = ...
+    ) -> DataFrame: ...
+    def transform(self, posts: Any, text_column: str = "text", prefix: str = "") -> Any:
+        """Add the scores to a pandas or Spark DataFrame, with `prefix` before their names."""
+        import pandas as pd  # slow to load, and `predict` has no need of it
 
+        from hefspark.model.frames import score_pandas, score_spark
+
+        score: Any = score_pandas if isinstance(posts, pd.DataFrame) else score_spark
         return score(self, posts, text_column, prefix)
 
     def predict(self, texts: pa.Array) -> Prediction:
@@ -81,34 +98,69 @@ class AspectModel:
             offset = encode(self.encoder, cleaned) @ self.encoder_weights
         shares = np.full((len(known_terms), len(self.aspects)), np.nan, np.float32)
         shares[rows] = self.tables.shares(present[rows], covered[rows], offset)
-        return Prediction(shares, known_terms, language)
+        return Prediction(shares, known_terms, language, main_topic(present, self.term_topics))
 
-    def smoothed(self, shares: np.ndarray) -> np.ndarray:
-        return smooth(shares, self.smoothing)
+    @property
+    def score_schema(self) -> pa.Schema:
+        """The columns of `score_table`. A post that is not scored has null aspects and shares."""
+        return pa.schema(
+            {
+                "lang": pa.string(),
+                "model_id": pa.string(),
+                "aspect": pa.string(),
+                "aspects": pa.list_(pa.string()),
+                "known_terms": pa.int32(),
+                "topic": pa.int32(),
+                **{column_name(aspect): pa.float32() for aspect in self.aspects},
+            }
+        )
+
+    def score_table(self, prediction: Prediction) -> pa.Table:
+        """A prediction as the columns that scoring adds to posts."""
+        shares, names = prediction.shares, pa.array(self.aspects)
+        unscored = np.isnan(shares[:, 0])
+        rows, chosen = np.nonzero(is_about(shares))
+        strongest_first = chosen[np.lexsort((-shares[rows, chosen], rows))]
+        starts = np.searchsorted(rows, np.arange(len(shares) + 1)).astype(np.int32)
+        columns = [
+            prediction.language,
+            pa.repeat(self.id, len(shares)),
+            names.take(pa.array(shares.argmax(axis=1), mask=unscored)),
+            pa.ListArray.from_arrays(starts, names.take(strongest_first), mask=pa.array(unscored)),
+            prediction.known_terms,
+            prediction.topic,
+            *(pa.array(column, mask=unscored) for column in shares.T.copy()),
+        ]
+        return pa.table(columns, schema=self.score_schema)
 
     def save(self, folder: Location) -> dict[str, Any]:
         """Write the files, and return what the manifest must hold."""
         write_small_table(pa.table({"term": self.terms}), folder / _TERMS)
+        write_small_table(shares_to_table(self.term_topics, self.terms), folder / _TERM_TOPICS)
         arrays = {**vars(self.tables), "encoder_weights": self.encoder_weights}
         write_arrays(folder / _ARRAYS, arrays)
-        plain = ("method", "aspects", "languages", "smoothing", "encoder")
+        plain = ("method", "aspects", "languages", "encoder")
         return {**{k: getattr(self, k) for k in plain}, "tokenizer": self.tokenizer.to_json()}
 
     @classmethod
     def load(cls, path: Place) -> AspectModel:
         folder = locate(path)
         manifest, arrays = read_manifest(folder, "model"), read_arrays(folder / _ARRAYS)
+        terms = read_small_table(folder / _TERMS)["term"].combine_chunks()
+        term_topics = sparse.csr_array((len(terms), 1), dtype=np.float32)
+        if _TERM_TOPICS in manifest["contents"]:  # a pyspark.ml stage of format 1 has none
+            term_topics = shares_from_table(read_small_table(folder / _TERM_TOPICS), terms)
         return cls(
             id=manifest["id"],
             method=manifest["method"],
             aspects=manifest["aspects"],
             languages=manifest["languages"],
-            smoothing=manifest["smoothing"],
             tokenizer=TokenizerSpec.from_json(manifest["tokenizer"]),
-            terms=read_small_table(folder / _TERMS)["term"].combine_chunks(),
+            terms=terms,
             tables=TermTables(**{field.name: arrays[field.name] for field in fields(TermTables)}),
             encoder=manifest["encoder"],
             encoder_weights=arrays["encoder_weights"],
+            term_topics=term_topics,
         )
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse, special
 
 from hefspark.model.aspect_model import AspectModel, is_about
+from hefspark.model.main_topics import shares_from_table
 from hefspark.model.term_tables import count_terms
 from hefspark.store.locations import Place, locate
 from hefspark.store.parquet import read_small_table
@@ -22,39 +22,18 @@ from hefspark.text.tokenizer import open_tokenizer
 
 ASSOCIATIONS, TOPICS, TERM_TOPICS = "associations", "topics", "term_topics"
 
-_LEAST_TOPIC_SHARE = 0.1
 _TRIED_TERMS = 200  # trying every term of a long text would take quadratic time
 _SHOWN_TERMS, _SHOWN_TOPICS = 5, 2
 _LEAST_SHARE_OF_BEST = 0.1
 _TINY = 1e-6
 
 
-def main_topics(terms: pa.Array, counts: sparse.csr_array) -> pa.Table:
-    """`term`, `topic` and `share`, which is p(t | w), for the topics that hold much of a term."""
-    cells = counts.tocoo()
-    shares = cells.data / np.maximum(counts.sum(axis=1), _TINY)[cells.row]
-    kept = shares >= _LEAST_TOPIC_SHARE
-    return pa.table(
-        {
-            "term": terms.take(cells.row[kept]),
-            "topic": cells.col[kept].astype(np.int32),
-            "share": shares[kept].astype(np.float32),
-        }
-    )
-
-
-def topic_shares(table: pa.Table, terms: pa.Array) -> sparse.csr_array:
-    """A `main_topics` table as a (terms, topics) matrix."""
-    rows = pc.index_in(table["term"], terms).to_numpy()
-    topics = table["topic"].to_numpy()
-    shape = (len(terms), topics.max(initial=0) + 1)
-    return sparse.csr_array((table["share"].to_numpy(), (rows, topics)), shape=shape)
+topic_shares = shares_from_table  # for callers that have yet to move to `model.term_topics`
 
 
 @dataclass(frozen=True)
 class Explainer:
     model: AspectModel
-    term_topics: sparse.csr_array  # (terms, topics) p(t | w), main topics only
     ties: frozenset[tuple[str, int]]  # each aspect with the topics that the t-test kept for it
     topic_terms: pa.ChunkedArray
 
@@ -65,7 +44,6 @@ class Explainer:
         kept = kept.filter(kept["kept"])
         return cls(
             model,
-            topic_shares(read_small_table(folder / TERM_TOPICS), model.terms),
             frozenset(zip(kept["aspect"].to_pylist(), kept["topic"].to_pylist(), strict=True)),
             read_small_table(folder / TOPICS)["terms"],
         )
@@ -75,7 +53,7 @@ class Explainer:
         model, array = self.model, as_text_array(texts)
         _, languages, terms = open_tokenizer(model.tokenizer)(array)
         shares = model.predict_tokenized(array, languages, terms).shares
-        present, probabilities = count_terms(terms, model.terms), model.smoothed(shares)
+        present = count_terms(terms, model.terms)
         for row, (text, language) in enumerate(zip(array, languages.to_pylist(), strict=True)):
             known = present.indices[present.indptr[row] : present.indptr[row + 1]]
             result = {"text": text.as_py(), "lang": language, "known_terms": len(known)}
@@ -90,7 +68,7 @@ class Explainer:
                 **result,
                 "aspect": next(iter(reasons)),
                 "aspects": list(reasons),
-                "probabilities": dict(zip(model.aspects, probabilities[row].tolist(), strict=True)),
+                "probabilities": dict(zip(model.aspects, shares[row].tolist(), strict=True)),
                 "reasons": reasons,
                 "unscored": None,
             }
@@ -108,7 +86,7 @@ class Explainer:
         """The terms that raise the aspect most, and the aspect's topics that hold those terms."""
         best = np.argsort(-effects, kind="stable")[:_SHOWN_TERMS]
         best = best[effects[best] > max(0, _LEAST_SHARE_OF_BEST * effects.max())]
-        through = effects[best] @ self.term_topics[terms[best]]
+        through = effects[best] @ self.model.term_topics[terms[best]]
         tied = (topic for topic in np.flatnonzero(through).tolist() if (aspect, topic) in self.ties)
         topics = Counter({topic: through[topic] for topic in tied}).most_common(_SHOWN_TOPICS)
         return {

@@ -64,7 +64,9 @@ def test_shares_do_not_depend_on_the_number_of_annotators():
     )
     texts = pa.array(["cat piano", "moon"])
     np.testing.assert_array_equal(one.predict(texts).shares, five.predict(texts).shares)
-    assert (one.smoothing, five.smoothing) == pytest.approx((1 / 2, 1 / 6))
+    np.testing.assert_array_equal(
+        one.predict_proba(["cat piano", "moon"]), one.predict(texts).shares
+    )
 
 
 def test_own_labels_can_join_the_starter_set():

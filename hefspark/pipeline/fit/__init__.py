@@ -14,7 +14,7 @@ from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.aspects.training_set import check_labels
 from hefspark.errors import LabelError, SettingsError
 from hefspark.model.encoder import encode, require_encoder_extra
-from hefspark.model.explain import ASSOCIATIONS, TERM_TOPICS, TOPICS, main_topics
+from hefspark.model.explain import ASSOCIATIONS, TOPICS
 from hefspark.model.term_tables import count_terms
 from hefspark.settings import Settings
 from hefspark.spark.progress import log, step
@@ -55,8 +55,6 @@ def fit(topics_folder: Place, labels: Labels | None, out: Place, settings: Setti
             fitted = fit_model(topics, labels, settings.fit, model_id=workspace.id, **spread)
         write_small_table(association_table(fitted), workspace.staging / ASSOCIATIONS)
         write_small_table(topics.summary(), workspace.staging / TOPICS)
-        term_topics = main_topics(topics.terms, topics.runs[0].counts)
-        write_small_table(term_topics, workspace.staging / TERM_TOPICS)
         return {
             "topics": str(locate(topics_folder)),
             "topics_id": topics.id,
