@@ -21,6 +21,8 @@ POST_COLUMNS = {
     "favourites_count": "bigint",
     "verified": "boolean",
     "user_created_at": "timestamp",
+    "client": "string",  # the name of the app that posted it
+    "has_time": "boolean",  # false where only the day is known; created_at is then its start
 }
 DATE_COLUMNS = tuple(name for name, kind in POST_COLUMNS.items() if kind == "timestamp")
 

@@ -46,6 +46,8 @@ _USUAL_NAMES = {
     "listed_count": _of_author("listed_count") + " リスト数",
     "statuses_count": _of_author("statuses_count tweet_count") + " ツイート数 投稿数",
     "favourites_count": _of_author("favourites_count favorites_count") + " user.favourites",
+    "client": "client source_label source application.name",
+    "has_time": "has_time",
     "verified": _of_author("verified") + " 認証済み",
     "user_created_at": "user_created_at author.created_at account.created_at user.created "
     "アカウント作成日",

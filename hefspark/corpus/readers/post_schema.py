@@ -95,6 +95,10 @@ def post_columns(
             path, kind = fields[name]
             moment, failed = to_timestamp(frame, path, kind.simpleString(), settings, where)
             columns[name], is_bad = moment.alias(name), is_bad | failed
+            if name == "created_at" and "has_time" not in fields:
+                seconds = F.unix_seconds(moment)  # archives give only the day until November 2010
+                has_time = (seconds % 86400 != 0) | (seconds > 1_291_161_600)
+                columns["has_time"] = has_time.alias("has_time")
     return [*columns.values(), is_bad.alias(BAD_DATE)]
 
 
@@ -104,6 +108,8 @@ def _converted(name: str, column: str, kind: DataType) -> str:
         return _identifier(column, kind.simpleString())
     if name == "hashtags":
         return hashtag_list(column, kind)
+    if name == "client":
+        return f"nullif(regexp_replace({text}, '</?a[^>]*>', ''), '')"
     if name == "screen_name":
         return f"nullif(trim(LEADING '@' FROM trim({text})), '')"
     if POST_COLUMNS[name] == "boolean":

@@ -42,6 +42,8 @@ class _Account:
     bad_dates: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     rejections: list[DataFrame] = field(default_factory=list)
+    notices: DataFrame | None = None
+    may_be_empty: bool = False
 
 
 class Reading:
@@ -49,6 +51,7 @@ class Reading:
 
     def __init__(self, rows: DataFrame, inputs: Inputs, settings: Settings, account: _Account):
         self._rows, self._inputs, self._account = rows, inputs, account
+        self.notices = account.notices
         kept = dict.fromkeys(map(kept_name, settings.input.keep))
         self.kept_columns = [name for name in kept if name not in _ALWAYS_KEPT]
         marks = {duplicates.IS_WITHDRAWN: WITHDRAWN, duplicates.IS_REPEAT: DUPLICATE}
@@ -65,7 +68,7 @@ class Reading:
         counts["with_text"] = "_fate = 0 AND text != ''"
         counts["bad_dates"] = BAD_DATE
         # The folder is no part of the id, so moving the files changes nothing.
-        made = made_id(f"substring_index({FILE}, '/', -1)", SIZE, ROW, "text", "created_at")
+        made = made_id(f"substring_index({FILE}, '/', -1)", ROW, "text", "created_at")
         names = [quoted(name) for name in (*POST_COLUMNS, *extra_columns(settings.input))]
         judged = rows.selectExpr(
             f"coalesce(id, {made}) AS id",
@@ -93,7 +96,7 @@ class Reading:
             {r: seen[r] for r in (BLANK.reason, PRIVATE.reason, DUPLICATE, WITHDRAWN)}
         )
         rejected = account.rejected + seen[_REJECTED]
-        if not seen["with_text"]:
+        if not seen["with_text"] and not account.may_be_empty:
             raise _no_posts(self._inputs, skipped, rejected)
         sources = self._inputs.sources
         return {
@@ -110,7 +113,12 @@ class Reading:
 
 
 def read_posts(
-    spark: SparkSession, inputs: Inputs, settings: Settings, scratch: Location
+    spark: SparkSession,
+    inputs: Inputs,
+    settings: Settings,
+    scratch: Location,
+    *,
+    may_be_empty: bool = False,
 ) -> Reading:
     """Parse what needs parsing into `scratch`, which must last until the posts have been used."""
     tables = [source for source in inputs.sources if source.footer]
@@ -129,7 +137,8 @@ def read_posts(
         parts = [f for f in (scratch / "parsed").files() if f.location.name.endswith(".parquet")]
         ids += [duplicates.IdColumn(part.location, "id") for part in parts]
         size += sum(part.size for part in parts)
-    if not account.posts:
+    account.may_be_empty = may_be_empty and bool(frames)
+    if not account.posts and not account.may_be_empty:
         raise _no_posts(inputs, account.skipped, account.rejected)
     rows = _union(frames, list(extra_columns(settings.input)))
     if not duplicates.are_distinct(ids, account.posts):
@@ -137,6 +146,7 @@ def read_posts(
     if staged and (count := account.skipped[DELETE_NOTICE]):
         notices = staged.rows.selectExpr(f"{DELETED_ID} AS id").dropna()
         rows = duplicates.mark_withdrawn(rows, notices, count)
+        account.notices = notices
     cores = spark.sparkContext.defaultParallelism
     # Spark splits files by size, and never inside a row group.
     largest = max((source.footer.largest_group for source in tables if source.footer), default=0)

@@ -68,5 +68,10 @@ class Inputs:
     ignored: list[str]
 
     @property
+    def names(self) -> list[str]:
+        """The columns that the files' first records have; nested ones have dotted names."""
+        return list(dict.fromkeys(name for source in self.sources for name in source.names))
+
+    @property
     def files(self) -> list[FileInfo]:
         return list(dict.fromkeys(source.file for source in self.sources))

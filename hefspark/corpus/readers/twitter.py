@@ -61,6 +61,7 @@ class Status(_Body, gc=False):
     id: Any = None
     id_str: Any = None
     created_at: Any = None
+    source: Any = None
     extended_tweet: _Body | None = None
     retweeted_status: _Original | None = None
     user: _User | str | None = None
@@ -123,6 +124,7 @@ def v1_columns(statuses: list[Status]) -> dict[str, list[Any]]:
         "reply_to_user_id": [s.in_reply_to_user_id_str or s.in_reply_to_user_id for s in statuses],
         "is_retweet": [True if s.retweeted_status else None for s in statuses],
         "hashtags": list(hashtags),
+        "client": [s.source for s in statuses],
         **{column: list(map(attrgetter(name), users)) for column, name in _OF_AUTHOR.items()},
     }
 
