@@ -1,129 +1,121 @@
-"""Reading a label file, long or wide, and questioning what looks wrong in it."""
+"""Label files, long or wide, and the checks that catch a misspelt aspect."""
+
+from __future__ import annotations
 
 import difflib
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.errors import LabelError
 from hefspark.model.aspect_model import column_name
 from hefspark.settings import Settings
 from hefspark.spark.progress import log
-from hefspark.store.locations import Place, locate
-from hefspark.tables import Table, plain_name, read_table
+from hefspark.tables import (
+    Column,
+    Table,
+    TableInput,
+    label_key,
+    plain_name,
+    read_table,
+    split_labels,
+)
 
-_NAMES = {
-    "text": (
-        "text",
-        "fulltext",
-        "tweet",
-        "post",
-        "content",
-        "本文",
-        "テキスト",
-        "投稿",
-        "ツイート",
-    ),
-    "id": ("id", "idstr", "postid", "tweetid"),
-    "annotator": ("annotator", "labeler", "labeller", "rater", "coder", "評価者", "作業者"),
-    "rank": ("rank", "順位"),
-    "fold": ("fold",),
-}
-_ASPECT_NAMES = ("aspect", "label", "category", "局面", "ラベル", "カテゴリ", "分類")
-_ASPECT_COLUMN = re.compile(f"({'|'.join(_ASPECT_NAMES)})s?(\\d*)")
-_SEPARATOR = re.compile(r"\s*[;,|/、]\s*")
+_TEXT = ("text", "full_text", "tweet", "post", "content", "本文", "テキスト", "投稿", "ツイート")
+_ID = ("id", "id_str", "post_id", "tweet_id")
+_ANNOTATOR = ("annotator", "labeler", "labeller", "rater", "coder", "評価者", "作業者")
+ASPECT_NAMES = (
+    *("aspect", "aspects", "label", "labels", "category"),
+    *("局面", "ラベル", "カテゴリ", "分類"),
+)
+_RANK = re.compile(r"0*([1-9]\d*)(?:[.,]0*|st|nd|rd|th|位)?")
 _MAX_ASPECTS = 1000
 
 
-def read_labels(path: Place, settings: Settings, known_aspects: Sequence[str] = ()) -> Labels:
-    """Names that differ only in case or spacing are one aspect, spelled as in `known_aspects`."""
-    source = locate(path).require_file("label file")
-    table = read_table(source, settings, expect=(*_NAMES["text"], *_ASPECT_NAMES))
+class LabelTable(NamedTuple):
+    """A label file as it stands, and its columns. `aspects` holds each column with its rank."""
+
+    table: Table
+    id: Column | None
+    text: Column | None
+    aspects: list[tuple[int, Column]]
+
+    @classmethod
+    def read(cls, given: TableInput, settings: Settings) -> LabelTable:
+        text_names = (settings.input.columns.get("text", "text"), *_TEXT)
+        table = read_table(given, settings, expect=(*text_names, *ASPECT_NAMES), what="label file")
+        return cls(table, table.find(*_ID), table.find(*text_names), table.numbered(*ASPECT_NAMES))
+
+
+def read_labels(
+    given: TableInput, settings: Settings, known_aspects: Sequence[str] = (), *, by_id: bool = False
+) -> Labels:
+    """Read a label file or DataFrame. Aspects are spelled as in `known_aspects`.
+
+    With `by_id`, every post needs an exact id and may lack its text.
+    """
+    file = LabelTable.read(given, settings)
+    source = file.table.source
     by_post: dict[tuple[str | None, str], tuple[LabelledPost, list[Choice]]] = {}
     first_rows: dict[str, int] = {}
-    for post, choice in _choices(table, str(source), settings):
+    for post, choice in _choices(file, known_aspects, by_id):
         # Ids may restart, so the text must agree too, but not in how it was typed or pasted.
-        wording = _key(post.text) if post.id else post.text
+        wording = "".join(plain_name(post.text).split()) if post.id else post.text
         by_post.setdefault((post.id, wording), (post, []))[1].append(choice)
         first_rows.setdefault(choice.aspect, post.row)
     if not by_post:
         raise LabelError(f"No row of {source} has an aspect. Fill in the aspect column.")
     posts, written = zip(*by_post.values(), strict=True)
-    spellings = _spellings(Counter(c.aspect for cs in written for c in cs), known_aspects)
-    choices = [_ranked_from_one(post_choices, spellings) for post_choices in written]
-    rows: dict[str, int] = {}
-    for name, row in first_rows.items():
-        for aspect in spellings[name]:
-            rows.setdefault(aspect, row)
+    choices = [*map(_ranked_from_one, written)]
     uses = Counter(aspect for cs in choices for aspect in {choice.aspect for choice in cs})
-    _question(uses, rows, known_aspects, str(source))
-    return Labels(str(source), tuple(sorted(uses, key=str.lower)), posts, choices)
+    _check_aspects(uses, first_rows, known_aspects, source)
+    return Labels(source, tuple(sorted(uses, key=str.lower)), posts, choices)
 
 
 def _choices(
-    table: Table, source: str, settings: Settings
+    file: LabelTable, known_aspects: Sequence[str], by_id: bool
 ) -> Iterator[tuple[LabelledPost, Choice]]:
-    keys = [_key(name) for name in table.columns]
-    own_text = _key(settings.input.columns.get("text", "text"))
-    names = {**_NAMES, "text": (own_text, *_NAMES["text"])}
-    at = {role: next((keys.index(n) for n in ns if n in keys), None) for role, ns in names.items()}
-    matches = [
-        (place, found) for place, k in enumerate(keys) if (found := _ASPECT_COLUMN.fullmatch(k))
-    ]
-    family = min((found[1] for _, found in matches), key=_ASPECT_NAMES.index, default=None)
-    ranked = sorted((int(found[2] or 1), place) for place, found in matches if found[1] == family)
-    if at["text"] is None or not ranked:
+    table, count = file.table, len(file.table.rows)
+    needed, posts_column = ("id", file.id) if by_id else ("text", file.text)
+    if posts_column is None or not file.aspects:
         raise LabelError(
-            f"{source} has no {'text' if at['text'] is None else 'aspect'} column, only "
-            f"{', '.join(table.columns)}. It needs `text`, and `aspect` or `aspect1`, `aspect2`..."
+            f"{table.source} has no {'aspect' if posts_column else needed} column, only "
+            f"{table.listed}. It needs `{needed}`, and `aspect` or `aspect1`, `aspect2`..."
         )
-    annotators: dict[str, str] = {}
-    for row, cells in table.rows:
-        cell = {role: "" if place is None else cells[place].strip() for role, place in at.items()}
-        chosen = [(rank, name) for rank, place in ranked if (name := cells[place].strip())]
-        if chosen and not cell["text"]:
-            raise LabelError(f"{source}, row {row}: an aspect but no text. Add it or drop the row.")
-        post = LabelledPost(cell["text"], cell["id"] or None, row, cell["fold"] or None)
-        annotator = annotators.setdefault(plain_name(cell["annotator"]), cell["annotator"])
-        for rank, name in chosen:
-            given = _rank(cell["rank"], f"{source}, row {row}") if cell["rank"] else rank
-            yield post, Choice(annotator, name, given if len(ranked) == 1 else rank)
-
-
-def _rank(cell: str, place: str) -> int:
-    found = re.fullmatch(
-        r"0*([1-9]\d*)(?:[.,]0*|st|nd|rd|th|位)?", unicodedata.normalize("NFKC", cell)
+    ids, texts, folds, annotators = (
+        column.cells if column else [""] * count
+        for column in (file.id, file.text, table.find("fold"), table.find(*_ANNOTATOR))
     )
-    if not found:
-        raise LabelError(f"{place}: the rank {cell!r} is not a whole number. Use 1, 2, 3...")
-    return int(found[1])
+    if by_id:
+        ids = [post_id or "" for post_id in posts_column.ids()]
+    ranks: Sequence[int | None] = [None] * count
+    if len(file.aspects) == 1 and (rank_column := table.find("rank", "順位")):
+        ranks = rank_column.parsed(_rank, "a whole number: 1, 2, 3...")
+    named = split_labels([c for _, column in file.aspects for c in column.cells], known_aspects)
+    spellings: dict[str, str] = {}
+    for at, (row, _) in enumerate(table.rows):
+        post = LabelledPost(texts[at], ids[at] or None, row, folds[at] or None)
+        annotator = spellings.setdefault(plain_name(annotators[at]), annotators[at])
+        for (rank, _), aspects in zip(file.aspects, named[at::count], strict=True):
+            if aspects and not (post.id if by_id else post.text):
+                place = posts_column.place(at)
+                raise LabelError(f"{place}: an aspect but no {needed}. Add it or drop the row.")
+            yield from ((post, Choice(annotator, aspect, ranks[at] or rank)) for aspect in aspects)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).lower())
+def _rank(cell: str) -> int:
+    if found := _RANK.fullmatch(cell):
+        return int(found[1])
+    raise ValueError(cell)
 
 
-def _spellings(written: Counter[str], known: Sequence[str]) -> dict[str, list[str]]:
-    """The aspects that each cell means: several where it lists names that also stand alone."""
-    usual: dict[str, str] = {}
-    for name in (*known, *(name for name, _ in written.most_common())):
-        usual.setdefault(_key(name), name)
-    spellings = {}
-    for name in written:
-        parts = [_key(part) for part in _SEPARATOR.split(name) if part]
-        is_list = parts and all(part in usual for part in parts)
-        spellings[name] = [usual[part] for part in (parts if is_list else [_key(name)])]
-    return spellings
-
-
-def _ranked_from_one(choices: Iterable[Choice], spellings: dict[str, list[str]]) -> list[Choice]:
+def _ranked_from_one(choices: Iterable[Choice]) -> list[Choice]:
     """Each annotator names an aspect once, and their best rank is 1."""
     ranks: dict[str, dict[str, int]] = defaultdict(dict)
-    for annotator, name, rank in sorted(choices):
-        for aspect in spellings[name]:
-            ranks[annotator][aspect] = min(rank, ranks[annotator].get(aspect, rank))
+    for annotator, aspect, rank in sorted(choices):
+        ranks[annotator].setdefault(aspect, rank)
     return [
         Choice(annotator, aspect, rank - min(chosen.values()) + 1)
         for annotator, chosen in ranks.items()
@@ -131,7 +123,9 @@ def _ranked_from_one(choices: Iterable[Choice], spellings: dict[str, list[str]])
     ]
 
 
-def _question(uses: Counter[str], rows: dict[str, int], known: Sequence[str], source: str) -> None:
+def _check_aspects(
+    uses: Counter[str], rows: dict[str, int], known: Sequence[str], source: str
+) -> None:
     if len(uses) > _MAX_ASPECTS:
         raise LabelError(
             f"{source} has {len(uses):,} aspects, over the limit of {_MAX_ASPECTS:,}. "
@@ -157,7 +151,9 @@ def _question(uses: Counter[str], rows: dict[str, int], known: Sequence[str], so
 
 def _closest(aspect: str, others: Sequence[str]) -> str | None:
     # Names that differ only in a number, such as age1 and age2, are meant.
-    bare = re.sub(r"\d", "", _key(aspect))
-    candidates = {_key(name): name for name in others if re.sub(r"\d", "", _key(name)) != bare}
-    close = difflib.get_close_matches(_key(aspect), candidates, n=1, cutoff=0.75)
+    bare = re.sub(r"\d", "", label_key(aspect))
+    candidates = {
+        label_key(name): name for name in others if re.sub(r"\d", "", label_key(name)) != bare
+    }
+    close = difflib.get_close_matches(label_key(aspect), candidates, n=1, cutoff=0.75)
     return candidates[close[0]] if close else None

@@ -4,7 +4,7 @@ import pytest
 from hefspark.aspects.label_file import read_labels
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.aspects.starter import LIFE_ASPECTS, seed_words, starter_labels
-from hefspark.errors import LabelError
+from hefspark.errors import InputError
 from hefspark.pipeline.fit import load_labels
 from hefspark.settings import Settings
 
@@ -51,8 +51,8 @@ def test_every_layout_gives_the_same_labels(read, text):
 
 
 def test_a_cell_may_list_aspects_but_a_name_may_hold_a_comma(read):
-    labels = read('text,aspect\na,Traffic|Weather\nb,"Arts, crafts"\n')
-    assert labels.aspects == ("Arts, crafts", "Traffic", "Weather")
+    labels = read('text,aspect\na,Traffic|Weather\nb,"Arts, crafts"\nc,cold;fever\n')
+    assert labels.aspects == ("Arts, crafts", "cold", "fever", "Traffic", "Weather")
 
 
 @pytest.mark.parametrize(
@@ -64,14 +64,14 @@ def test_a_cell_may_list_aspects_but_a_name_may_hold_a_comma(read):
         ),
         ("text,aspect\na,cats\nb,cats\nc,cats\nd,catss\n", "row 5.*'catss'.*'cats'"),
         ("text,aspect\na,Traffic\nb,Traffic\n", "one aspect only, 'Traffic'"),
-        ("text,aspect,rank\na,Traffic,first\n", "row 2: the rank 'first'"),
+        ("text,aspect,rank\na,Traffic,first\n", "row 2: rank is 'first'"),
         ("text,aspect\n,Traffic\n", "row 2: an aspect but no text"),
         ("text,note\na,b\n", "no aspect column, only text, note"),
         ("text,aspect\na,\n", "No row"),
     ],
 )
 def test_a_faulty_file_is_refused_with_its_row_or_aspect(read, text, message):
-    with pytest.raises(LabelError, match=message):
+    with pytest.raises(InputError, match=message):
         read(text, load_labels)
 
 
