@@ -4,6 +4,7 @@ import functools
 import re
 
 import simplemma
+from simplemma.strategies.dictionaries import DEFAULT_DICTIONARY_FACTORY
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W\d_]+)*")
 CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z\d])(?=[A-Z][a-z])")
@@ -14,6 +15,20 @@ _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")
 @functools.lru_cache(maxsize=1 << 16)
 def is_english_word(word: str) -> bool:
     return bool(simplemma.is_known(word, "en"))
+
+
+def inflections(lemma: str) -> list[str]:
+    """The other forms of an English word: ran, running and runs for run."""
+    return _inflections().get(lemma, [])
+
+
+@functools.cache
+def _inflections() -> dict[str, list[str]]:
+    forms: dict[str, list[str]] = {}
+    for form, lemma in DEFAULT_DICTIONARY_FACTORY.get_dictionary("en").items():
+        if form != lemma:
+            forms.setdefault(lemma.lower(), []).append(form.lower())
+    return forms
 
 
 def english_terms(chunk: str, stop_words: frozenset[str]) -> list[str]:

@@ -18,22 +18,25 @@ _PACKAGES = {"ipadic": "ipadic", "unidic-lite": "unidic_lite", "unidic": "unidic
 _TOO_SHORT = re.compile(r"[ぁ-ヿa-z]|[ーっッ]+")
 # MeCab prints each token itself: three times as fast as node objects, which also leak.
 _OUTPUT_FORMAT = ("-O", "", "-F", r"%H\t%m\n", "-U", r"%H\t%m\n", "-E", "")
+_CHUNK_CHARACTERS = 250  # MeCab's time and memory blow up on long runs of kana
+_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where a family of dictionaries keeps the base form, and which tokens carry content."""
+    """Where a family of dictionaries keeps base form and reading, and which tokens count."""
 
     base_form_column: int
+    reading_column: int
     content_classes: frozenset[str]
     empty_subclasses: frozenset[str]
 
 
 IPADIC = Layout(
-    6, frozenset({"名詞", "動詞", "形容詞"}), frozenset({"非自立", "代名詞", "数", "特殊"})
+    6, 7, frozenset({"名詞", "動詞", "形容詞"}), frozenset({"非自立", "代名詞", "数", "特殊"})
 )
 UNIDIC = Layout(
-    10, frozenset({"名詞", "動詞", "形容詞", "形状詞"}), frozenset({"数詞", "助動詞語幹"})
+    10, 6, frozenset({"名詞", "動詞", "形容詞", "形状詞"}), frozenset({"数詞", "助動詞語幹"})
 )
 
 
@@ -63,11 +66,33 @@ class Mecab:
         files = tagger.dictionary_info
         if any(file["charset"].lower().replace("-", "") != "utf8" for file in files):
             raise SetupError(f"The dictionary {dictionary} is not UTF-8. Compile it with -t utf8.")
-        self.parse = tagger.parse
+        self._parse = tagger.parse
         self.identity = ", ".join(
             f"{file['size']} entries in {os.path.getsize(file['filename'])} bytes" for file in files
         )
         self._layout = self._find_layout(dictionary)
+
+    def parse(self, text: str) -> str:
+        """A line of features and surface for each token. A long text is parsed in chunks."""
+        if len(text) <= _CHUNK_CHARACTERS:
+            return self._parse(text)
+        starts = range(0, len(text), _CHUNK_CHARACTERS)
+        return "\n".join(self._parse(text[at : at + _CHUNK_CHARACTERS]) for at in starts)
+
+    def morphemes(self, text: str) -> list[Morpheme]:
+        """The tokens of a text."""
+        return [self.morpheme(line) for line in self.parse(text).split("\n") if line]
+
+    def reading(self, term: str) -> str:
+        """How a term is read, in hiragana, so that 息子, ムスコ and むすこ meet.
+
+        What the dictionary does not know, such as a word in Latin letters, stays as it is.
+        """
+        tokens = (_split(line) for line in self.parse(term).split("\n") if line)
+        column = self._layout.reading_column
+        readings = ((features[column:] or ["*"], surface) for features, surface in tokens)
+        parts = (surface if found[0] in ("*", "") else found[0] for found, surface in readings)
+        return "".join(parts).translate(_HIRAGANA)
 
     def terms(self, token_line: str, stop_words: frozenset[str]) -> list[str]:
         """The term of one line of `parse`'s output, if it has one."""

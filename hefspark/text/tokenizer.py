@@ -29,7 +29,6 @@ RULES_VERSION = 1
 _TERM_LIST = pa.list_(pa.string())
 _HASHTAG = re.compile(r"(?<![A-Za-z0-9&])#\w*[^\W\d_]\w*")
 _MAX_TERM_LENGTH = 60
-_MAX_SENTENCE_LENGTH = 250  # MeCab's time and memory blow up on long runs of kana
 _CACHED_PIECES = 1 << 18
 
 
@@ -104,6 +103,18 @@ class Tokenizer:
         terms = _joined(self._japanese(japanese), self._english(english))
         return Tokenized(cleaned, language, terms)
 
+    def clean(self, texts: pa.Array) -> pa.Array:
+        """Texts cleaned by this tokenizer's rules, which may be those of a stored model."""
+        return clean(texts)
+
+    def detect(self, cleaned: pa.Array) -> pa.Array:
+        """The language of each cleaned text, by this tokenizer's rules."""
+        return detect(cleaned)
+
+    def readings(self, terms: Iterable[str]) -> list[str]:
+        """How each term is read: hiragana for a Japanese term, and any other as it is."""
+        return [term if term.isascii() else self._mecab.reading(term) for term in terms]
+
     def _japanese(self, texts: pa.Array) -> pa.ListArray:
         sentences = pc.split_pattern(pc.replace_substring_regex(texts, r"[。!?]+", "\n"), "\n")
         words = _expand(sentences, self._sentence_terms)
@@ -112,13 +123,7 @@ class Tokenizer:
         return _joined(words, _expand(tagged, _each(self._hashtags)))
 
     def _sentence_terms(self, sentences: list[str]) -> pa.ListArray:
-        parse, limit = self._mecab.parse, _MAX_SENTENCE_LENGTH
-        parsed = [
-            parse(text)
-            if len(text) <= limit
-            else "\n".join(parse(text[at : at + limit]) for at in range(0, len(text), limit))
-            for text in sentences
-        ]
+        parsed = list(map(self._mecab.parse, sentences))
         lines = pc.split_pattern(pa.array(parsed, pa.large_string()), "\n")
         return _expand(lines, _each(self._token_terms))
 

@@ -109,3 +109,10 @@ def test_any_batch_gives_what_its_posts_give_one_by_one(texts):
     for term in (term for post in together for term in post):
         assert any(map(str.isalpha, term))
         assert "\t" not in term
+
+
+@pytest.mark.parametrize("dictionary", ["ipadic", "unidic-lite"])
+def test_spellings_of_a_word_have_one_reading(dictionary):
+    tokenizer = open_tokenizer(TokenizerSpec.create(dictionary))
+    found = tokenizer.readings(["息子", "ムスコ", "むすこ", "食べる", "rain"])
+    assert found == ["むすこ", "むすこ", "むすこ", "たべる", "rain"]
