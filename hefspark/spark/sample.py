@@ -11,7 +11,7 @@ def random_order(seed: int, *keys: Column | str) -> Column:
     return F.xxhash64(*(keys or ["id"]), F.lit(seed))
 
 
-def random_bucket(count: int, seed: int, *keys: Column | str) -> Column:
+def random_bucket(count: Column | int, seed: int, *keys: Column | str) -> Column:
     """A number from 0 to `count` - 1, each as likely as the others."""
     return F.pmod(random_order(seed, *keys), F.lit(count))
 

@@ -10,6 +10,7 @@ _MAX_TOPICS = 1000
 _MAX_MLLIB_TOPICS = 200  # its time and memory grow with the number of topics
 _TOKENS_WORTH_A_PARTITION = 2_000_000  # below this, rounds cost more than a core saves
 _MAX_TOKENS_A_PARTITION = 10_000_000
+_POOLS_A_SAMPLE, _POOLS_A_PARTITION, _POSTS_WORTH_POOLING = 2000, 500, 6
 _MAX_TOKENS = 40_000_000  # the sample's limit where posts are long
 
 
@@ -30,10 +31,12 @@ class Plan:
     sample_share: float
     min_posts: int
     pool_tokens: int  # 1 leaves each post alone
+    pool_posts: int | None  # larger pools are split
     partitions: int
 
 
 def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> Plan:
+    """Size the sample, the LDA runs and the partitions for so many trainable posts and tokens."""
     share = min(1.0, settings.max_posts / posts, _MAX_TOKENS / tokens)
     posts, tokens = round(posts * share), round(tokens * share)
     finest = min(_MAX_TOPICS, max(10, round(1.5 * math.sqrt(posts))))
@@ -51,11 +54,15 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         for count in counts
     )
     busy = min(math.ceil(cores / len(runs)), math.ceil(tokens / _TOKENS_WORTH_A_PARTITION))
+    partitions = settings.partitions or max(busy, math.ceil(tokens / _MAX_TOKENS_A_PARTITION))
+    # Pools are drawn and placed whole, so it takes many of them to come out even.
+    pools = max(_POOLS_A_SAMPLE * (share < 1), _POOLS_A_PARTITION * (partitions - 1))
     return Plan(
         runs=runs,
         word_vectors=settings.count is None,
         sample_share=share,
         min_posts=settings.min_posts or 1 + sum(posts > size for size in (1e3, 5e4, 1e6, 1.5e6)),
         pool_tokens=settings.pool_tokens if settings.pooling else 1,
-        partitions=settings.partitions or max(busy, math.ceil(tokens / _MAX_TOKENS_A_PARTITION)),
+        pool_posts=max(_POSTS_WORTH_POOLING, posts // pools) if pools else None,
+        partitions=partitions,
     )

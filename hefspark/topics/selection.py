@@ -5,19 +5,25 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import RDD, StorageLevel
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from hefspark.corpus.repeats import repeat_key
+from hefspark.spark.connect import core_count
+from hefspark.spark.sample import is_drawn, random_bucket
 from hefspark.topics.documents import PostBlock
+from hefspark.topics.parts import LocalParts, Parts, SparkParts
 from hefspark.topics.plan import Plan
 
-_HASH_RANGE = 1 << 30
+Blocks = Parts[tuple[int, PostBlock]]
+"""Each with the number of its partition."""
+
+_DRAWS_A_POOL = 20  # of a pool at the size limit, to estimate its size
+_MAX_SPLIT_POOLS = 100_000
 
 
-def training_blocks(posts: DataFrame, plan: Plan, seed: int) -> RDD[PostBlock]:
-    """One cached block for each partition that gets posts, whatever the order of the input."""
+def training_posts(posts: DataFrame, plan: Plan, seed: int) -> DataFrame:
+    """Draw the sample, whole pools at a time and without repeats, into the plan's partitions."""
     candidates = posts.where((F.size("terms") > 0) & ~F.col("is_retweet")).select(
         _pool_key(plan).alias("pool"),
         F.coalesce(F.unix_micros("created_at"), F.lit(0)).alias("time"),
@@ -25,23 +31,35 @@ def training_blocks(posts: DataFrame, plan: Plan, seed: int) -> RDD[PostBlock]:
         repeat_key().alias("tie"),
         F.array_join("terms", "\t").alias("terms"),
     )
-    draw = F.pmod(F.xxhash64("pool", F.lit(seed)), F.lit(_HASH_RANGE))
+    if plan.pool_posts:
+        candidates = _with_large_pools_split(candidates, plan.pool_posts, seed)
     repeats = Window.partitionBy("tie").orderBy("time", "id", "pool")
     chosen = (
-        candidates.where(draw < plan.sample_share * _HASH_RANGE)
+        candidates.where(is_drawn(plan.sample_share, seed, "pool"))
         .withColumn("repeat", F.row_number().over(repeats))
         .where("repeat = 1")
         .drop("repeat")
     )
-    packed = chosen.repartition(plan.partitions, "pool").mapInArrow(_pack, "block binary")
-    return packed.rdd.map(lambda row: pickle.loads(row.block)).persist(StorageLevel.DISK_ONLY)
+    return chosen.repartition(plan.partitions, "pool").withColumn(
+        "partition", F.spark_partition_id()
+    )
 
 
-def count_terms(blocks: RDD[PostBlock]) -> tuple[int, pa.Table]:
-    """The number of posts, and a table of `term` and `posts`, most frequent first."""
+def training_blocks(posts: DataFrame, plan: Plan, seed: int, *, on_driver: bool) -> Blocks:
+    """Pack each partition of the sample as one block, whatever the order of the input."""
+    packed = training_posts(posts, plan, seed).mapInArrow(_pack, "block binary")
+    if on_driver:
+        blocks = [pickle.loads(row.block) for row in packed.collect()]
+        return LocalParts(blocks, core_count(posts.sparkSession))
+    return SparkParts(packed.rdd.map(lambda row: pickle.loads(row.block))).keep()
+
+
+def count_terms(blocks: Blocks) -> tuple[int, pa.Table]:
+    """Count the posts, and those with each term: `term` and `posts`, most frequent first."""
     nothing = pa.table({"term": pa.array([], pa.string()), "posts": pa.array([], pa.int64())})
-    counted = blocks.map(lambda block: (len(block.pools), block.post_counts()))
-    posts, terms = counted.treeAggregate((0, nothing), _add_counts, _add_counts)
+    posts, terms = blocks.reduce(
+        lambda part: (len(part[1].pools), part[1].post_counts()), _add_counts, (0, nothing)
+    )
     return posts, terms.sort_by([("posts", "descending"), ("term", "ascending")])
 
 
@@ -67,10 +85,26 @@ def _pool_key(plan: Plan) -> Column:
     )
 
 
+def _with_large_pools_split(candidates: DataFrame, most: int, seed: int) -> DataFrame:
+    """A collection made on one hashtag is one pool a day, which would be drawn whole or not at all.
+
+    A pool of more than about `most` posts becomes several, each of a random part of them.
+    """
+    share = min(1.0, _DRAWS_A_POOL / most)
+    counted = candidates.where(is_drawn(share, seed, "id", "time")).groupBy("pool").count()
+    large = counted.select("pool", F.ceil(F.col("count") / (share * most)).alias("pieces"))
+    largest = large.where("pieces > 1").orderBy(F.desc("pieces"), "pool").limit(_MAX_SPLIT_POOLS)
+    piece = F.xxhash64("pool", random_bucket(F.col("pieces"), seed, "id", "tie"))
+    pool = F.when(F.col("pieces").isNull(), F.col("pool")).otherwise(piece)
+    joined = candidates.join(F.broadcast(largest), "pool", "left")
+    return joined.withColumn("pool", pool).drop("pieces")
+
+
 def _pack(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     if gathered := [batch for batch in batches if len(batch)]:
         block = PostBlock.from_table(pa.Table.from_batches(gathered))
-        yield pa.record_batch([pa.array([pickle.dumps(block)])], ["block"])
+        number = gathered[0]["partition"][0].as_py()
+        yield pa.record_batch([pa.array([pickle.dumps((number, block))])], ["block"])
 
 
 def _add_counts(first: tuple[int, pa.Table], second: tuple[int, pa.Table]) -> tuple[int, pa.Table]:

@@ -1,13 +1,12 @@
 """Word vectors: the leading singular vectors of positive PMI between terms of one document."""
 
-import operator
 from collections.abc import Iterator
 
 import numpy as np
-from pyspark import RDD
 from scipy import sparse
 
 from hefspark.topics.documents import Documents
+from hefspark.topics.parts import Parts
 
 DIMENSIONS = 100
 
@@ -17,18 +16,18 @@ _TERMS_A_PIECE = 5_000
 _WINDOW = 64  # terms; pairs grow with its square, and only long posts reach it
 
 
-def train_word_vectors(documents: RDD[Documents], term_count: int, seed: int) -> np.ndarray:
-    """(terms, dimensions); a row has length 1, or 0 where the term has no vector."""
+def train_word_vectors(
+    documents: Parts[tuple[int, Documents]], term_count: int, seed: int
+) -> np.ndarray:
+    """Learn (terms, dimensions) vectors. A row has length 1, or 0 where the term has no vector."""
     pieces = -(-min(term_count, _MAX_TERMS) // _TERMS_A_PIECE)
 
-    def in_pieces(block: Documents) -> Iterator[tuple[int, sparse.csr_array]]:
-        together = count_pairs(block, term_count)
-        return ((piece, together[piece::pieces]) for piece in range(pieces))
+    def in_pieces(part: tuple[int, Documents]) -> Iterator[sparse.csr_array]:
+        together = count_pairs(part[1], term_count)
+        return (together[piece::pieces] for piece in range(pieces))
 
-    # One piece at a time: the whole matrix is more than a small JVM can pass on.
-    summed = documents.flatMap(in_pieces).reduceByKey(operator.add, pieces, int)
     rows = np.argsort(np.argsort(np.arange(term_count) % pieces, kind="stable"))
-    together = sparse.vstack(list(summed.values().toLocalIterator(True)), format="csr")[rows]
+    together = sparse.vstack(documents.add_up(in_pieces, pieces), format="csr")[rows]
     return vectors_from_pairs(together, seed)
 
 

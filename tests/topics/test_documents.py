@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hefspark.settings.model import TopicSettings
 from hefspark.topics.documents import MAX_DOCUMENT_LENGTH, Documents, PostBlock
 from hefspark.topics.gibbs import Schedule
+from hefspark.topics.parts import LocalParts, SparkParts
 from hefspark.topics.plan import make_plan
-from hefspark.topics.selection import _add_counts
+from hefspark.topics.selection import _add_counts, training_posts
 from hefspark.topics.word_vectors import count_pairs, train_word_vectors, vectors_from_pairs
 
 
@@ -94,5 +95,24 @@ def test_word_vectors_from_pieces_on_spark_equal_those_from_one_matrix(spark, mo
     words = np.random.default_rng(0).integers(20, size=600)
     halves = [Documents(half, np.arange(0, 301, 3)) for half in np.split(words, 2)]
     expected = vectors_from_pairs(count_pairs(Documents(words, np.arange(0, 601, 3)), 20), 0)
-    found = train_word_vectors(spark.sparkContext.parallelize(halves, 2), 20, 0)
-    assert np.array_equal(found, expected)
+    parts = list(enumerate(halves))
+    for held in (SparkParts(spark.sparkContext.parallelize(parts, 2)), LocalParts(parts, 2)):
+        assert np.array_equal(train_word_vectors(held, 20, 0), expected)
+
+
+@pytest.mark.parametrize(("max_posts", "seeds"), [(5000, range(4)), (30_000, [0])])
+def test_a_collection_on_one_hashtag_is_sampled_and_partitioned_evenly(spark, max_posts, seeds):
+    posts = spark.range(30_000).selectExpr(
+        "string(id) AS id",
+        "concat('#storm number', id) AS text",
+        "array('#storm', concat('number', id)) AS terms",
+        "timestamp_seconds(86400 * (id % 2)) AS created_at",
+        "false AS is_retweet",
+        *(f"string(null) AS {name}" for name in ("user_id", "conversation_id")),
+    )
+    plan = make_plan(TopicSettings(max_posts=max_posts, partitions=4), 30_000, 60_000, cores=2)
+    for seed in seeds:
+        drawn = training_posts(posts, plan, seed).groupBy("partition").count()
+        sizes = [row["count"] for row in drawn.collect()]
+        assert sum(sizes) == pytest.approx(max_posts, rel=0.1)
+        assert sizes == pytest.approx([max_posts / 4] * 4, rel=0.2)

@@ -8,7 +8,7 @@ from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.topics import topics
 from hefspark.settings import Settings, build_settings
 from hefspark.store.locations import locate
-from hefspark.topics import gibbs, mllib
+from hefspark.topics import gibbs, learn, mllib, parts
 from hefspark.topics.model import TopicModel
 
 PLANTED = [
@@ -52,9 +52,13 @@ def test_each_engine_recovers_planted_topics_as_counts(spark, corpus, tmp_path, 
     assert spark.sparkContext.getCheckpointDir() is None
 
 
-def test_partitioned_training_is_repeatable_even_through_a_crash(corpus, tmp_path, monkeypatch):
+@pytest.mark.parametrize("on_driver", [True, False])
+def test_partitioned_training_is_repeatable_even_through_a_crash(
+    corpus, tmp_path, monkeypatch, on_driver
+):
     settings = ["topics.iterations=2", "topics.partitions=2"]
     expected = train(corpus, tmp_path / "whole", *settings).runs[0]
+    monkeypatch.setattr(learn, "trains_on_driver", lambda *_: on_driver)
     advance, rounds = gibbs._Sampler.advance, []
 
     def advance_or_crash(sampler, sweeps):
@@ -71,6 +75,18 @@ def test_partitioned_training_is_repeatable_even_through_a_crash(corpus, tmp_pat
     np.testing.assert_array_equal(resumed.counts.toarray(), expected.counts.toarray())
     assert (resumed.log_likelihood, resumed.curve) == (expected.log_likelihood, expected.curve)
     assert resumed.counts.sum() == 2700
+
+
+def test_a_task_that_is_retried_without_its_report_changes_nothing(corpus, tmp_path, monkeypatch):
+    settings = ["topics.iterations=3", "topics.partitions=2"]
+    expected, update = train(corpus, tmp_path / "whole", *settings).runs[0], parts.LocalParts.update
+
+    def lose_a_report(self, function):
+        return dict(list(update(self, function).items())[1:])
+
+    monkeypatch.setattr(parts.LocalParts, "update", lose_a_report)
+    found = train(corpus, tmp_path / "retried", *settings).runs[0]
+    np.testing.assert_array_equal(found.counts.toarray(), expected.counts.toarray())
 
 
 def test_mllib_refuses_a_model_that_cannot_fit_in_memory(spark):
