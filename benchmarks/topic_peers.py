@@ -19,10 +19,10 @@ def export(corpus_folder, target):
     corpus, settings = Corpus.open(locate(corpus_folder)), TopicSettings(pooling=False)
     counts = corpus.manifest["counts"]
     plan = make_plan(settings, counts["trainable_posts"], counts["trainable_tokens"], 1)
-    blocks = training_blocks(corpus.posts(get_spark()), plan, 0)
+    blocks = training_blocks(corpus.posts(get_spark()), plan, 0, on_driver=True)
     terms = choose_vocabulary(count_terms(blocks)[1], plan.min_posts, settings.max_terms)["term"]
     with open(target, "w") as file:
-        for block in blocks.collect():
+        for _, block in blocks.values:
             words, starts = block.documents(terms.chunk(0), 1)
             for document in np.split(words, starts[1:-1]):
                 print(*document.tolist(), file=file)

@@ -8,33 +8,27 @@ from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructType
 
 from hefspark.aspects.labels import Labels
-from hefspark.aspects.score_columns import score_columns, score_fields
 from hefspark.corpus.readers import conform
 from hefspark.corpus.term_columns import tokenizer_from, with_terms
-from hefspark.errors import InputError, LabelError, SetupError
+from hefspark.errors import LabelError
 from hefspark.model.aspect_model import AspectModel
+from hefspark.model.frames import require_classic_spark
 from hefspark.pipeline import fit as fitting
 from hefspark.pipeline.prepare import corpus_counts
 from hefspark.pipeline.topics import require_trainable, write_topics
 from hefspark.settings import Settings
-from hefspark.spark.batches import column
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.manifest import fingerprint
 from hefspark.store.output import Output, Workspace
-from hefspark.text.normal_form import as_text_array
-from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 
 _WHERE = "the DataFrame"
 _TOKENIZER = "hefspark.tokenizer"  # in the metadata of `terms`
-_SCORES = "_hefspark_scores"
 
 
 def prepare(posts: DataFrame, settings: Settings | None = None) -> DataFrame:
@@ -99,40 +93,7 @@ def score(
     model: AspectModel, posts: DataFrame, text_column: str = "text", prefix: str = ""
 ) -> DataFrame:
     """`posts` as it is, then the scores of its text, with `prefix` before their names."""
-    require_classic_spark(posts)
-    open_tokenizer(model.tokenizer)  # a missing dictionary fails now, not in the first action
-    fields = score_fields(model)
-    added = [field.name for field in fields if field.name != "lang"]
-    own = {field.name.lower(): field.dataType for field in posts.schema}
-    if not isinstance(own.get(text_column.lower()), StringType):
-        raise InputError(
-            f"The DataFrame has no text column {text_column!r} among {', '.join(posts.columns)}. "
-            "Name one that holds strings."
-        )
-    if taken := [prefix + name for name in added if (prefix + name).lower() in own]:
-        raise InputError(
-            f"The DataFrame already has a column {taken[0]!r}. Rename it, or give the scores a "
-            "prefix."
-        )
-    shared, names = posts.sparkSession.sparkContext.broadcast(model), StructType(fields).names
-
-    # Only the text goes through Python, so columns of any type, and watermarks, stay as they are.
-    def scores(texts: pd.Series) -> pd.DataFrame:
-        here: AspectModel = shared.value
-        return pa.table(score_columns(here, here.predict(as_text_array(texts))), names).to_pandas()
-
-    scored = F.pandas_udf(scores, StructType(fields))(column(text_column))  # type: ignore[call-overload]
-    unpacked = (F.col(_SCORES)[name].alias(prefix + name) for name in added)
-    return posts.select("*", scored.alias(_SCORES)).select("*", *unpacked).drop(_SCORES)
-
-
-def require_classic_spark(frame: object) -> None:
-    if type(frame).__module__.startswith("pyspark.sql.connect"):
-        raise SetupError(
-            "Spark Connect has no RDDs or broadcasts, which hefspark needs. Use a classic session."
-        )
-    if not isinstance(frame, DataFrame):
-        raise TypeError("Give a Spark DataFrame. For plain texts there is model.predict_proba.")
+    return model.transform(posts, text_column, prefix)
 
 
 @contextmanager

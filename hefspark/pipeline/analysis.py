@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from hefspark.aspects.score_columns import score_posts
+from hefspark.corpus.readers import ReadAccount
 from hefspark.corpus.source import PostInput, PostSource
 from hefspark.corpus.term_columns import with_terms
 from hefspark.errors import InputError
@@ -17,7 +18,6 @@ from hefspark.model.aspect_model import AspectModel
 from hefspark.model.in_use import model_folder_of
 from hefspark.pipeline.declaration import Declaration, GivenFiles
 from hefspark.pipeline.result import Lines, Result, out_folder
-from hefspark.pipeline.summaries import reading_lines
 from hefspark.scores.key import ScoreKey
 from hefspark.settings import Settings
 from hefspark.spark.batches import column
@@ -35,12 +35,12 @@ SHOWN = ("scores", "report", "time_zone", "seed")
 class AnalysisResult(Result):
     """The base of an analysis's result. `Analysis.run` fills in these fields."""
 
-    input: dict[str, Any] = {}
+    input: ReadAccount = ReadAccount()
     model_id: str | None = None
     limited_to: tuple[str, ...] = ()
 
     def findings(self) -> Lines:
-        return reading_lines(self.input)
+        return self.input.lines()
 
 
 R = TypeVar("R", bound=AnalysisResult)
@@ -132,14 +132,14 @@ class Analysis:
         def analyse(workspace: Workspace) -> dict[str, Any]:
             analysed, account = self.read(workspace)
             limited = {"model_id": model_id, "limited_to": self.aspects}
-            return {"input": account, **limited, **write(analysed)}
+            return {"input": account.model_dump(), **limited, **write(analysed)}
 
         shown = settings.model_dump(include={"scores", "report", "time_zone", "seed"})
         ours = (self.source.cache_key, self.tokenizer.to_json(), model_id, self.aspects, shown)
         inputs = [*self.read_from, *other_inputs]
         return Output(locate(out), kind).produce(analyse, settings, (ours, cache_key), inputs)
 
-    def read(self, workspace: Workspace) -> tuple[AnalysedPosts, dict[str, Any]]:
+    def read(self, workspace: Workspace) -> tuple[AnalysedPosts, ReadAccount]:
         """The analysed, and the account of what was read."""
         spark = self.source.spark()
         with spark_step(spark, "Reading posts"):
@@ -151,7 +151,7 @@ class Analysis:
                 posts = self._scored(posts, self.model)
             if posts is not read.frame:
                 posts = stored(posts, workspace.scratch / "posts")
-            account = read.finish()
+            account = ReadAccount.model_validate(read.finish())
         if self.aspects and posts.isEmpty():
             raise InputError(f"No post is about {' or '.join(self.aspects)}. Choose other aspects.")
         return AnalysedPosts(spark, posts, read.kept_columns, workspace), account

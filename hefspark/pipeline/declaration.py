@@ -3,9 +3,10 @@
 Its flags, its up-to-date check and the files that spark-submit ships are all derived from this.
 """
 
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic.fields import FieldInfo
 
@@ -14,9 +15,10 @@ from hefspark.settings import Settings, command_group
 from hefspark.settings.section import Section
 from hefspark.store.locations import Location, Place, named_places
 from hefspark.store.output import Output, Workspace
+from hefspark.tables import TableInput, is_frame
 
 R = TypeVar("R", bound=Result)
-GivenFiles = Mapping["SideFile", Place | Sequence[Place] | None]
+GivenFiles = Mapping["SideFile", TableInput | Sequence[Place] | None]
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,11 @@ class Declaration:
 
         `cache_key` is whatever else decides the result, such as the ids of stored `inputs`.
         """
-        given = {file.name: named_places((files or {})[file] or ()) for file in self.files}
+        chosen = {file.name: (files or {})[file] for file in self.files}
+        given = {name: _places(file) for name, file in chosen.items()}
         contents = {name: list(map(_state, places)) for name, places in given.items()}
+        if any(map(is_frame, chosen.values())):  # nothing tells whether two hold the same rows
+            cache_key = uuid.uuid4()
         settings = self._with_own_groups(settings)
         # How a side file is read also depends on the encoding and the order of dates.
         names = (*self.settings, *(["input"] if any(given.values()) else []))
@@ -94,6 +99,10 @@ def _value(settings: Settings, key: str) -> object:
     first, _, inner = key.partition(".")
     value = getattr(settings, first)
     return getattr(value, inner) if inner else value
+
+
+def _places(given: Any) -> list[Location]:
+    return [] if given is None or is_frame(given) else named_places(given)
 
 
 def _state(place: Location) -> list[tuple[str, int, float]]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from hefspark.corpus.readers import ReadAccount
+
 Manifest = dict[str, Any]
 Lines = Iterator[tuple[str, str]]
 
@@ -12,7 +14,11 @@ def print_summary(out: str, *manifests: Manifest, found: Iterable[tuple[str, str
 
     `found` is an analysis's own lines, each a short title and a text.
     """
-    lines = list(reading_lines(manifests[0]["input"])) if "input" in manifests[0] else []
+    lines = (
+        list(ReadAccount.model_validate(manifests[0]["input"]).lines())
+        if "input" in manifests[0]
+        else []
+    )
     for manifest in manifests:
         lines += _BY_KIND[manifest["kind"]](manifest) if manifest["kind"] in _BY_KIND else []
     lines += [*found, ("Wrote", f"{out}: {', '.join(manifests[-1]['contents'])}")]
@@ -22,19 +28,6 @@ def print_summary(out: str, *manifests: Manifest, found: Iterable[tuple[str, str
 
 def _counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
-
-
-def reading_lines(account: Manifest) -> Lines:
-    skipped = account["skipped"]
-    yield "Read", f"{account['read']:,} posts"
-    yield "Skipped", f"{sum(skipped.values()):,}" + (f" ({_counts(skipped)})" if skipped else "")
-    if account["rejected"]:
-        yield "Rejected", f"{account['rejected']:,}; the table `rejected` has places and reasons"
-    if account.get("bad_dates"):
-        yield "Dates", f"{account['bad_dates']:,} could not be read and are empty"
-    if account.get("ignored_files"):
-        example = account["ignored_file_names"][0]
-        yield "Ignored", f"{account['ignored_files']:,} files that hold no posts, such as {example}"
 
 
 def _corpus(manifest: Manifest) -> Lines:

@@ -58,11 +58,15 @@ class PostBlock(NamedTuple):
         present = self.posts.term_counts(len(self.terms)).indices
         return pa.table({"term": self.terms, "posts": np.bincount(present)[: len(self.terms)]})
 
-    def documents(self, vocabulary: pa.Array, pool_tokens: int) -> Documents:
-        """Known terms only. A post joins its pool's last document until that has `pool_tokens`."""
+    def known_words(self, vocabulary: pa.Array) -> Documents:
+        """Each post by itself, as the numbers of those of its terms that the vocabulary has."""
         numbers = pc.index_in(self.terms, vocabulary).fill_null(-1).to_numpy()[self.posts.words]
         known = numbers >= 0
-        post_starts = np.concatenate([[0], np.cumsum(known)])[self.posts.starts]
+        return Documents(numbers[known], np.concatenate([[0], np.cumsum(known)])[self.posts.starts])
+
+    def documents(self, vocabulary: pa.Array, pool_tokens: int) -> Documents:
+        """Known terms only. A post joins its pool's last document until that has `pool_tokens`."""
+        words, post_starts = self.known_words(vocabulary)
         begins = post_starts[:-1]
         opens_pool = np.ones(len(begins), bool)
         opens_pool[1:] = self.pools[1:] != self.pools[:-1]
@@ -70,4 +74,4 @@ class PostBlock(NamedTuple):
         opens_document = opens_pool | (np.diff(piece, prepend=-1) != 0)
         is_start = np.zeros(post_starts[-1] + 1, bool)
         is_start[begins[opens_document]] = is_start[-1] = True
-        return Documents(numbers[known], np.flatnonzero(is_start)).cut(MAX_DOCUMENT_LENGTH)
+        return Documents(words, np.flatnonzero(is_start)).cut(MAX_DOCUMENT_LENGTH)

@@ -17,7 +17,7 @@ from hefspark.topics.gibbs import train_gibbs
 from hefspark.topics.model import LdaRun, TopicModel
 from hefspark.topics.parts import Parts, SparkParts
 from hefspark.topics.plan import Plan
-from hefspark.topics.selection import choose_vocabulary, count_terms, training_blocks
+from hefspark.topics.selection import choose_vocabulary, count_terms, sample_posts, training_blocks
 from hefspark.topics.word_vectors import train_word_vectors
 
 
@@ -50,6 +50,7 @@ def learn_topics(
         with ThreadPool(1) as beside:  # the runs differ in length, which leaves a core idle
             learn = train_word_vectors if plan.word_vectors else _no_word_vectors
             pending = beside.apply_async(learn, (documents, len(terms), seed))
+            sample = sample_posts(blocks, terms, post_count)
             runs = _train_runs(spark, documents, len(terms), plan, settings, workspace)
             vectors = pending.get()
     finally:
@@ -57,7 +58,7 @@ def learn_topics(
         blocks.release()
     term_posts = vocabulary["posts"].to_numpy()
     return TopicModel(
-        workspace.id, terms, term_posts, post_count, tuple(runs), vectors, tokenizer, corpus
+        workspace.id, terms, term_posts, post_count, tuple(runs), vectors, tokenizer, corpus, sample
     )
 
 

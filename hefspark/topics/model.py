@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -55,6 +55,7 @@ class TopicModel:
     word_vectors: np.ndarray  # (terms, dimensions), rows of length 1 or 0; there may be no column
     tokenizer: TokenizerSpec
     corpus: str
+    sample: sparse.csr_array | None = None  # (some training posts, terms) of 0 and 1
 
     @property
     def idf(self) -> np.ndarray:
@@ -83,6 +84,8 @@ class TopicModel:
             for number, run in enumerate(self.runs)
             for part in _CSR_PARTS
         }
+        if self.sample is not None:
+            arrays |= {"sample_indices": self.sample.indices, "sample_indptr": self.sample.indptr}
         write_arrays(folder / _ARRAYS, {**arrays, "word_vectors": self.word_vectors})
         return {
             "corpus": self.corpus,
@@ -113,4 +116,13 @@ class TopicModel:
             word_vectors=arrays["word_vectors"],
             tokenizer=TokenizerSpec.from_json(manifest["tokenizer"]),
             corpus=manifest["corpus"],
+            sample=_stored_sample(arrays, len(vocabulary)),
         )
+
+
+def _stored_sample(arrays: Mapping[str, np.ndarray], term_count: int) -> sparse.csr_array | None:
+    if "sample_indices" not in arrays:  # format 1
+        return None
+    indices, starts = arrays["sample_indices"], arrays["sample_indptr"]
+    ones = np.ones(len(indices), np.float32)
+    return sparse.csr_array((ones, indices, starts), shape=(len(starts) - 1, term_count))

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
+from scipy import sparse
 
 from hefspark.corpus.repeats import repeat_key
 from hefspark.spark.connect import core_count
@@ -19,6 +20,7 @@ Blocks = Parts[tuple[int, PostBlock]]
 """Each with the number of its partition."""
 
 _DRAWS_A_POOL = 20  # of a pool at the size limit, to estimate its size
+_KEPT_POSTS = 100_000
 _MAX_SPLIT_POOLS = 100_000
 
 
@@ -61,6 +63,16 @@ def count_terms(blocks: Blocks) -> tuple[int, pa.Table]:
         lambda part: (len(part[1].pools), part[1].post_counts()), _add_counts, (0, nothing)
     )
     return posts, terms.sort_by([("posts", "descending"), ("term", "ascending")])
+
+
+def sample_posts(blocks: Blocks, terms: pa.Array, post_count: int) -> sparse.csr_array:
+    """Bring every nth post to the driver: (posts, terms) of 0 and 1, at most 100,000 rows."""
+    every = -(-post_count // _KEPT_POSTS)
+
+    def draw(part: tuple[int, PostBlock]) -> sparse.csr_array:
+        return part[1].known_words(terms).term_counts(len(terms))[::every].sign()
+
+    return sparse.vstack(blocks.gather(draw), format="csr")[:_KEPT_POSTS]
 
 
 def choose_vocabulary(terms: pa.Table, min_posts: int, max_terms: int) -> pa.Table:
