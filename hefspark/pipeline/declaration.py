@@ -3,10 +3,12 @@
 Its flags, its up-to-date check and the files that spark-submit ships are all derived from this.
 """
 
+from __future__ import annotations
+
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic.fields import FieldInfo
 
@@ -18,7 +20,7 @@ from hefspark.store.output import Output, Workspace
 from hefspark.tables import TableInput, is_frame
 
 R = TypeVar("R", bound=Result)
-GivenFiles = Mapping["SideFile", TableInput | Sequence[Place] | None]
+GivenFiles: TypeAlias = "Mapping[SideFile, TableInput | Sequence[Place] | None]"
 
 
 @dataclass(frozen=True)

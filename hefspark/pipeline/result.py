@@ -59,6 +59,10 @@ class Result(Record):
     def table_names(self) -> list[str]:
         return [name for name in self["contents"] if "." not in name]
 
+    def __fspath__(self) -> str:
+        """A result stands for its folder, so one function's result is the next one's input."""
+        return self._folder.path
+
     def __getitem__(self, key: str) -> Any:
         """An entry of manifest.json."""
         return self._manifest[key]
