@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hefspark.settings.model import TopicSettings
 
@@ -12,6 +13,17 @@ _TOKENS_WORTH_A_PARTITION = 2_000_000  # below this, rounds cost more than a cor
 _MAX_TOKENS_A_PARTITION = 10_000_000
 _POOLS_A_SAMPLE, _POOLS_A_PARTITION, _POSTS_WORTH_POOLING = 2000, 500, 6
 _MAX_TOKENS = 40_000_000  # the sample's limit where posts are long
+
+
+class _EngineDefaults(NamedTuple):
+    beta: float
+    iterations: int
+    pool_tokens: int
+    author_hours: int
+
+
+# MLlib's EM finds a mode, which on short documents and a weak prior fits the rare terms.
+_DEFAULTS = {"gibbs": _EngineDefaults(0.1, 100, 30, 1), "mllib": _EngineDefaults(0.15, 50, 250, 24)}
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,7 @@ class Plan:
     sample_share: float
     min_posts: int
     pool_tokens: int  # 1 leaves each post alone
+    author_hours: int  # an author's posts pool within so many
     pool_posts: int | None  # larger pools are split
     partitions: int
 
@@ -46,11 +59,13 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         counts = [min(finest, _MAX_MLLIB_TOPICS)]
     else:
         counts = [finest, *[max(5, finest // 5)] * 3]
-    # Several runs average out each other's noise, so each needs fewer sweeps. So does MLlib.
-    is_one_chain = settings.engine == "gibbs" and len(counts) == 1
-    iterations = settings.iterations or (100 if is_one_chain else 60)
+    usual = _DEFAULTS[settings.engine]
+    # Several runs average out each other's noise, so each needs fewer sweeps.
+    iterations = settings.iterations or (usual.iterations if len(counts) == 1 else 60)
     runs = tuple(
-        LdaSpec(count, settings.alpha or _ALPHA_SUM / count, settings.beta, iterations)
+        LdaSpec(
+            count, settings.alpha or _ALPHA_SUM / count, settings.beta or usual.beta, iterations
+        )
         for count in counts
     )
     busy = min(math.ceil(cores / len(runs)), math.ceil(tokens / _TOKENS_WORTH_A_PARTITION))
@@ -62,7 +77,8 @@ def make_plan(settings: TopicSettings, posts: int, tokens: int, cores: int) -> P
         word_vectors=settings.count is None,
         sample_share=share,
         min_posts=settings.min_posts or 1 + sum(posts > size for size in (1e3, 5e4, 1e6, 1.5e6)),
-        pool_tokens=settings.pool_tokens if settings.pooling else 1,
+        pool_tokens=(settings.pool_tokens or usual.pool_tokens) if settings.pooling else 1,
+        author_hours=usual.author_hours,
         pool_posts=max(_POSTS_WORTH_POOLING, posts // pools) if pools else None,
         partitions=partitions,
     )

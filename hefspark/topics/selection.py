@@ -81,18 +81,19 @@ def choose_vocabulary(terms: pa.Table, min_posts: int, max_terms: int) -> pa.Tab
 
 
 def _pool_key(plan: Plan) -> Column:
-    """Posts pool by conversation, else by hashtag and day, else by author and hour."""
+    """Posts pool by conversation, else by hashtag and day, else by author and time."""
     alone = F.xxhash64("id", "text")
     if plan.pool_tokens == 1:
         return alone
     hour = F.floor(F.unix_seconds("created_at") / 3600)
     day, hashtag = F.floor(hour / 24), F.get(F.filter("terms", lambda t: t.startswith("#")), 0)
+    sitting = F.floor(hour / plan.author_hours)
     # The API gives a post that answers nothing a conversation of its own.
     in_conversation = F.col("conversation_id") != F.col("id")
     return (
         F.when(in_conversation, F.xxhash64(F.lit("conversation"), "conversation_id", day))
         .when(hashtag.isNotNull(), F.xxhash64(hashtag, day))
-        .when(F.col("user_id").isNotNull() & hour.isNotNull(), F.xxhash64("user_id", hour))
+        .when(F.col("user_id").isNotNull() & hour.isNotNull(), F.xxhash64("user_id", sitting))
         .otherwise(alone)
     )
 
