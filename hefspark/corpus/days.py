@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from hefspark.corpus.periods import parse_day
 from hefspark.errors import SettingsError
+from hefspark.store.manifest import Manifest
+from hefspark.store.output import DAY_PARTS
 
-DAY, ARRIVAL = "day", "arrival"
+DAY, ARRIVAL, POST_KEY = "day", "arrival", "post_key"
 ON_TIME, LATE, UNDATED = "on_time", "late", "undated"
-
-Parts = dict[str, dict[str, Any]]
-"""In a manifest: each part's folder, with its `id`, `bytes`, `counts` and `added_on` days."""
+WITHDRAWN = "withdrawn"
+"""The table of the ids that delete notices have named."""
 
 
 class Part(NamedTuple):
-    """The posts of a day that came with its own run, with another day's, or with no time."""
+    """The posts of a day that first came with its own run, with another day's, or with no time."""
 
     day: str
     arrival: str
@@ -26,8 +29,22 @@ class Part(NamedTuple):
         return f"{DAY}={self.day}/{ARRIVAL}={self.arrival}"
 
     @classmethod
-    def parse(cls, folder: str) -> Part:
-        return cls(*(name.partition("=")[2] for name in folder.split("/")[-2:]))
+    def parse(cls, path: str) -> Part:
+        """The part that a path inside the table belongs to."""
+        return cls(*(name.partition("=")[2] for name in path.split("/")[:2]))
+
+
+@dataclass(frozen=True)
+class PartEntry:
+    """What the manifest says of a part. `added_on` holds the days whose runs gave it posts."""
+
+    id: str
+    bytes: int
+    counts: dict[str, int]
+    added_on: list[str]
+
+
+Parts = dict[Part, PartEntry]
 
 
 @dataclass(frozen=True)
@@ -38,12 +55,13 @@ class Days:
     last: str
 
     @classmethod
-    def parse(cls, first: str | None, last: str | None) -> Days | None:
+    def parse(cls, first: str | date | None, last: str | date | None) -> Days | None:
+        """Read --from and --to, of which both or neither must be given."""
         if first is None and last is None:
             return None
         if first is None or last is None:
             raise SettingsError("--from and --to go together. For one day, give it to both.")
-        days = cls(_iso("--from", first), _iso("--to", last))
+        days = cls(parse_day(first, "--from").isoformat(), parse_day(last, "--to").isoformat())
         if days.first > days.last:
             raise SettingsError(f"--from {first} is after --to {last}. Swap them.")
         return days
@@ -55,15 +73,11 @@ class Days:
         return self.first if self.first == self.last else f"{self.first} to {self.last}"
 
 
-def total_counts(parts: Parts) -> dict[str, int]:
-    totals: Counter[str] = Counter()
-    for part in parts.values():
-        totals.update(part["counts"])
-    return dict(totals)
+def parts_of(manifest: Manifest) -> Parts:
+    """The parts that a manifest lists, which are none unless it is of daily runs."""
+    listed = manifest.get(DAY_PARTS) or {}
+    return {Part.parse(name): PartEntry(**entry) for name, entry in listed.items()}
 
 
-def _iso(flag: str, text: str) -> str:
-    try:
-        return date.fromisoformat(text).isoformat()
-    except ValueError:
-        raise SettingsError(f"{flag} {text} is not a date. Write it as 2026-06-01.") from None
+def total_counts(parts: Mapping[Part, PartEntry]) -> Counter[str]:
+    return sum((Counter(entry.counts) for entry in parts.values()), Counter())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,16 +11,17 @@ from typing import Any, TypeAlias
 import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 
+from hefspark.corpus.days import WITHDRAWN
 from hefspark.corpus.readers import Inputs, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS, tokenizer_from
+from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.spark.cluster import require_shared
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import Location, Place, named_places
 from hefspark.store.manifest import peek_manifest
 from hefspark.store.output import WORK_FOLDER, Workspace
-from hefspark.store.parquet import write_any_frame
+from hefspark.store.parquet import require_shared, write_any_frame
 from hefspark.text.tokenizer import TokenizerSpec
 
 PostInput: TypeAlias = Place | Sequence[Place] | DataFrame | pd.DataFrame
@@ -30,11 +32,15 @@ _FEW_POSTS, _FEW_BYTES = 100_000, 8 << 20
 
 @dataclass(frozen=True)
 class Posts:
-    """Use `frame` in one action, then call `finish` for the account of what was read."""
+    """Use `frame` in one action, then call `finish` for the account of what was read.
+
+    `notices` holds the `id` of each post that a delete notice names.
+    """
 
     frame: DataFrame
     kept_columns: list[str]
     finish: Callable[[], dict[str, Any]]
+    notices: DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class PostSource:
         """Check the inputs. For local paths this needs no JVM."""
         if isinstance(inputs, DataFrame | pd.DataFrame):
             return cls([], inputs, settings)
-        named = named_places(inputs)
+        named = list(map(_corpus_of_run, named_places(inputs)))
         corpora = [Corpus.open(place) if _is_corpus(place) else None for place in named]
         if len(corpora) == 1 and corpora[0]:
             return cls(named, corpora[0], settings)
@@ -59,7 +65,7 @@ class PostSource:
     def cache_key(self) -> object:
         """What decides the posts; it changes when a file does."""
         if isinstance(self.found, Corpus):
-            return self.found.manifest["id"]
+            return self.found.manifest["id"], self.found.manifest["contents"].get(WITHDRAWN)
         if not isinstance(self.found, Inputs):
             return uuid.uuid4()  # nothing tells whether two frames hold the same rows
         files = [(info.location.path, info.size, info.modified) for info in self.found.files]
@@ -81,23 +87,50 @@ class PostSource:
         return tokenizer_from(self.settings)
 
     def read(
-        self, spark: SparkSession, workspace: Workspace, tokenizer: TokenizerSpec | None = None
+        self,
+        spark: SparkSession,
+        workspace: Workspace,
+        tokenizer: TokenizerSpec | None = None,
+        *,
+        is_daily: bool = False,
     ) -> Posts:
-        """The frame has `lang` and `terms` only if they were made by `tokenizer`."""
+        """Open the posts. They have `lang` and `terms` only if those were made by `tokenizer`.
+
+        A daily run may be of delete notices alone, and a corpus in days gives it its parts.
+        """
         require_shared(spark, workspace.scratch)
-        if isinstance(self.found, Corpus):
-            frame, manifest = self.found.posts(spark), self.found.manifest
-            if self.found.tokenizer != tokenizer:
+        if isinstance(corpus := self.found, Corpus):
+            frame = corpus.posts(spark, with_parts=is_daily)
+            if corpus.tokenizer != tokenizer:
                 frame = frame.drop(*TOKEN_COLUMNS)
-            account = {"read": manifest["counts"]["posts"], "skipped": {}, "rejected": 0}
-            return Posts(frame, manifest["kept_columns"], lambda: account)
-        files = self.found
+            account = {"read": corpus.manifest["counts"]["posts"], "skipped": {}, "rejected": 0}
+            notices = corpus.notices(spark) if is_daily else None
+            return Posts(frame, corpus.kept_columns, lambda: account, notices)
+        files, scratch = self.found, workspace.scratch
         if not isinstance(files, Inputs):  # as a file, a frame meets all the rules that files do
-            write_any_frame(files, workspace.scratch / "DataFrame")
-            files = find_inputs([(workspace.scratch / "DataFrame").path], self.settings)
-        reading = read_posts(spark, files, self.settings, workspace.scratch / "reading")
-        rejected = workspace.staging / REJECTED
-        return Posts(reading.posts, reading.kept_columns, lambda: reading.finish(rejected))
+            write_any_frame(files, scratch / "DataFrame")
+            files = find_inputs([(scratch / "DataFrame").path], self.settings)
+        reading = read_posts(
+            spark, files, self.settings, scratch / "reading", may_be_empty=is_daily
+        )
+
+        @functools.cache
+        def finish() -> dict[str, Any]:
+            account = reading.finish(workspace.staging / REJECTED)
+            if is_daily and not account["read"] and reading.notices is None:
+                raise InputError(
+                    f"There are no posts or delete notices in {files.sources[0]}. Check the input."
+                )
+            return account
+
+        return Posts(reading.posts, reading.kept_columns, finish, reading.notices)
+
+
+def _corpus_of_run(place: Location) -> Location:
+    """The folder that `run` wrote stands for its corpus."""
+    manifest = peek_manifest(place) if place.is_dir() else None
+    is_run = manifest and manifest["kind"] == "scores" and _is_corpus(place / "corpus")
+    return place / "corpus" if is_run else place
 
 
 def _is_corpus(place: Location) -> bool:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-import uuid
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from hefspark.errors import SetupError
 from hefspark.spark.progress import spark_step
-from hefspark.store.locations import LocalLocation, Location
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -40,7 +38,7 @@ def check_executors(spark: SparkSession) -> None:
         return found
 
     with spark_step(spark, "Checking the executors"):
-        answers = _ask_executors(spark, versions)
+        answers = ask_executors(spark, versions)
     for name, here in versions().items():
         for host, there in answers:
             if there[name].split(".")[:2] != here.split(".")[:2]:
@@ -50,26 +48,8 @@ def check_executors(spark: SparkSession) -> None:
                 )
 
 
-def require_shared(spark: SparkSession, folder: Location) -> None:
-    """Executors that write to their own disks would report success and leave nothing here."""
-    if is_local(spark.sparkContext.master) or not isinstance(folder, LocalLocation):
-        return
-    marker = folder.parent / f".{uuid.uuid4().hex}"
-    marker.write_bytes(b"")
-    try:
-        answers = _ask_executors(spark, marker.exists)
-    finally:
-        marker.delete()
-    if blind := [host for host, sees in answers if not sees]:
-        place = folder.path.partition("/_hefspark/")[0]
-        raise SetupError(
-            f"{place} is on the driver's disk, which an executor on {blind[0]} cannot see. Give a "
-            "URI that the whole cluster reaches, such as hdfs://... or s3a://..."
-        )
-
-
-def _ask_executors(spark: SparkSession, question: Callable[[], Answer]) -> list[tuple[str, Answer]]:
-    """One task for each core. Spark places them, so an executor that joins later is not asked."""
+def ask_executors(spark: SparkSession, question: Callable[[], Answer]) -> list[tuple[str, Answer]]:
+    """Ask with one task for each core. An executor that joins later is not asked."""
 
     def answer(_: int) -> tuple[str, Answer]:
         import socket
@@ -78,3 +58,10 @@ def _ask_executors(spark: SparkSession, question: Callable[[], Answer]) -> list[
 
     tasks = spark.sparkContext.defaultParallelism
     return spark.sparkContext.parallelize(range(tasks), tasks).map(answer).collect()
+
+
+def require_shared(spark: SparkSession, folder: object) -> None:
+    """Moved to store/parquet.py; this goes with its last caller."""
+    from importlib import import_module
+
+    import_module("hefspark.store.parquet").require_shared(spark, folder)

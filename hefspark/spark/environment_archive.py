@@ -4,6 +4,7 @@ A packed virtual environment would link to this machine's interpreter and hold e
 that is installed, so the archives are made from the installed packages' own lists of files.
 """
 
+import hashlib
 import io
 import os
 import sys
@@ -18,7 +19,6 @@ from packaging.utils import canonicalize_name
 
 import hefspark
 from hefspark.errors import SetupError
-from hefspark.store.manifest import fingerprint
 
 _CODE, _LIBRARIES = "hefspark_code", "hefspark_libraries"
 PYTHON = f"./{_CODE}/python"
@@ -86,7 +86,8 @@ def _pack(cache: Path, name: str, files: Mapping[str, Path], launcher: str = "")
     present = sorted((inner, file) for inner, file in files.items() if file.is_file())
     sources = ((inner, file.stat()) for inner, file in present if file.suffix != ".pyc")
     state = [(inner, status.st_size, status.st_mtime) for inner, status in sources]
-    archive = cache.absolute() / f"{name}-{fingerprint(state, launcher)}.tar.gz"
+    digest = hashlib.sha256(repr((state, launcher)).encode()).hexdigest()
+    archive = cache.absolute() / f"{name}-{digest[:16]}.tar.gz"
     if not archive.exists():
         cache.mkdir(parents=True, exist_ok=True)
         partial = cache / f".{uuid.uuid4().hex}"

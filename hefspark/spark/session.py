@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -48,6 +48,12 @@ _DEFAULTS = {
     "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(512 << 20),
 }
 
+KEEP_OBSERVATIONS = {
+    "spark.sql.adaptive.optimizer.excludedRules": (
+        "org.apache.spark.sql.execution.adaptive.AQEPropagateEmptyRelation"
+    )
+}
+"""Without this, Spark drops a plan whose shuffle turns out empty, and what it observed with it."""
 
 _process_settings = ContextVar("settings", default=Settings())  # noqa: B039 (frozen)
 
@@ -81,6 +87,19 @@ def get_spark(settings: Settings | None = None, *, light: bool = False) -> Spark
     if not local:
         check_executors(spark)
     return spark
+
+
+@contextmanager
+def with_properties(spark: SparkSession, properties: Mapping[str, str]) -> Iterator[None]:
+    """Set SQL properties for a while, since the session may be the caller's."""
+    before = {name: spark.conf.get(name, None) for name in properties}
+    try:
+        for name, value in properties.items():
+            spark.conf.set(name, value)
+        yield
+    finally:
+        for name, earlier in before.items():
+            spark.conf.unset(name) if earlier is None else spark.conf.set(name, earlier)
 
 
 @functools.cache

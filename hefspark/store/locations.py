@@ -86,6 +86,12 @@ class Location(ABC):
         with self.local_copy() as path:
             return path.read_bytes()
 
+    def inner_files(self) -> dict[str, FileInfo]:
+        """Every file under this folder, by its path inside it. A missing folder has none."""
+        root = self.path if isinstance(self, LocalLocation) else self.canonical()
+        found = self.files() if self.exists() else ()
+        return {info.location.path.removeprefix(root).lstrip("/"): info for info in found}
+
     @abstractmethod
     def canonical(self) -> str:
         """One spelling for all the names of this location."""

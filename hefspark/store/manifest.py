@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zlib
 from typing import Any, NoReturn
 
@@ -9,11 +10,14 @@ from hefspark.errors import StoredFormatError
 from hefspark.store.locations import FileInfo, Location
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+WRITTEN_FILES = "written_files"
+"""The entry that lists every file of the result. Nothing else is ever deleted."""
 
 Manifest = dict[str, Any]
 
 _WRITTEN_BY = {"corpus": "prepare", "model": "fit", "scores": "score", "evaluation": "evaluate"}
+_PART = re.compile(r"(^|/)part-\d{5}[-.\w]*\.parquet$")
 
 
 class _StoredManifest(Manifest):
@@ -48,6 +52,7 @@ def peek_manifest(folder: Location) -> Manifest | None:
         return None
     # These get deleted, so none may lead out of the folder.
     names = (*manifest["contents"], *manifest.get("replaced", ()))
+    names += tuple(manifest.get(WRITTEN_FILES, ()))
     if any({"", ".", ".."} & set(name.split("/")) for name in names):
         return None
     return _StoredManifest(manifest, file)
@@ -69,27 +74,51 @@ def read_manifest(folder: Location, kind: str) -> Manifest:
         remedy = f"Give {folder / kind}." if inside else f"Give a folder that {command} wrote."
         raise StoredFormatError(f"{folder} holds {manifest['kind']}, not {kind}. {remedy}")
     if damaged := damaged_contents(folder, manifest):
+        if strangers := visible_files(folder, damaged[0]).keys() - written_files(folder, manifest):
+            raise StoredFormatError(
+                f"{folder / min(strangers)} is no part of this result. Move it elsewhere."
+            )
         raise StoredFormatError(
             f"{folder / damaged[0]} is missing or damaged. Restore it, or run {command} again."
         )
     return manifest
 
 
-def content_size(content: Location) -> int | None:
-    """Bytes in a file or table, less what file browsers and Hadoop drop beside them."""
-    return sum(info.size for info in _own_files(content)) if content.exists() else None
+def is_hidden(path: str) -> bool:
+    """Whether a file is of the kind that file browsers, notebooks and Hadoop leave behind."""
+    return "/." in f"/{path}"
 
 
-def content_checksum(content: Location) -> int:
-    """For what the driver can afford to read. Parquet's own checksums leave out its footer."""
+def visible_files(folder: Location, name: str) -> dict[str, FileInfo]:
+    """The file or table `name`, as files by their paths inside `folder`."""
+    found = (folder / name).inner_files().items()
+    return {f"{name}/{path}".rstrip("/"): info for path, info in found if not is_hidden(path)}
+
+
+def written_files(folder: Location, manifest: Manifest) -> set[str]:
+    """The paths of the files that hefspark wrote for this result."""
+    if WRITTEN_FILES in manifest:
+        return set(manifest[WRITTEN_FILES])
+    # Format 1 has only sizes. In a table of another size, trust nothing but its parts.
+    written: set[str] = set()
+    for name, size in manifest["contents"].items():
+        files = visible_files(folder, name)
+        is_untouched = sum(info.size for info in files.values()) == size
+        written.update(p for p in files if is_untouched or p == name or _PART.search(p))
+    return written
+
+
+def content_size(folder: Location, name: str) -> int:
+    """The bytes in a file or table, which are none if it is missing."""
+    return sum(info.size for info in visible_files(folder, name).values())
+
+
+def content_checksum(folder: Location, name: str) -> int:
+    """Checksum what the driver can afford to read. Parquet's own checksums leave out its footer."""
     checksum = 0
-    for info in _own_files(content):
+    for info in visible_files(folder, name).values():
         checksum = zlib.crc32(info.location.read_bytes(), checksum)
     return checksum
-
-
-def _own_files(content: Location) -> list[FileInfo]:
-    return [info for info in content.files() if not info.location.name.startswith(".")]
 
 
 def damaged_contents(folder: Location, manifest: Manifest) -> list[str]:
@@ -99,13 +128,12 @@ def damaged_contents(folder: Location, manifest: Manifest) -> list[str]:
     return [
         name
         for name in data
-        if content_size(folder / name) != sizes[name]
-        or (name in checksums and content_checksum(folder / name) != checksums[name])
+        if content_size(folder, name) != sizes[name]
+        or (name in checksums and content_checksum(folder, name) != checksums[name])
     ]
 
 
 def fingerprint(*cache_key: object) -> str:
     """A short name for everything that decides an output."""
-    return hashlib.sha256(json.dumps(cache_key, sort_keys=True, default=str).encode()).hexdigest()[
-        :16
-    ]
+    text = json.dumps(cache_key, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

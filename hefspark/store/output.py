@@ -2,9 +2,10 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,17 +13,20 @@ from hefspark import __version__
 from hefspark.errors import OutputError
 from hefspark.settings import Settings
 from hefspark.spark.progress import log
-from hefspark.store.locations import Location
+from hefspark.store.locations import FileInfo, Location
 from hefspark.store.lock import locked
 from hefspark.store.manifest import (
     FORMAT_VERSION,
     MANIFEST,
+    WRITTEN_FILES,
     Manifest,
     content_checksum,
-    content_size,
     damaged_contents,
     fingerprint,
+    is_hidden,
     peek_manifest,
+    visible_files,
+    written_files,
 )
 
 WORK_FOLDER = "_hefspark"
@@ -30,6 +34,7 @@ DAY_PARTS = "day_parts"
 """The manifest's entry in a folder of day partitions."""
 
 _LEFTOVERS = ("staging", "scratch", "cleared")
+_DEEPEST_FILE = 4  # table/day/arrival/part
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,14 @@ class Workspace:
     staging: Location  # becomes the output
     scratch: Location  # emptied before and after each attempt
     checkpoints: Location  # kept for the next attempt with the same id
+    replaces: list[str] = field(default_factory=list, kw_only=True)  # what a daily run rewrote
 
 
 @dataclass(frozen=True)
 class Output:
     """A folder that holds one kind of result. `beside` names neighbours that may share it.
 
-    `by_day`: a run replaces only the inner folders that `write` lists under "replaced".
+    `by_day`: a run keeps the earlier files, except for those in `Workspace.replaces`.
     """
 
     folder: Location
@@ -62,21 +68,25 @@ class Output:
                 raise OutputError(
                     f"--out {self.folder} overlaps the input {source}. Choose a separate folder."
                 )
+        require_outside_results(self.folder)
         if not self.folder.exists():
             return
         if not self.folder.is_dir():
             raise OutputError(f"--out {self.folder} is a file. Name a new or empty folder.")
-        ours = {WORK_FOLDER, *self.beside}
-        finished, staged = peek_manifest(self.folder), peek_manifest(self._work / "staging")
-        for manifest in filter(None, (finished, staged)):
+        ours: set[str] = set()
+        for manifest in filter(None, map(peek_manifest, (self.folder, self._work / "staging"))):
             self._require_same_kind(manifest)
-            ours.update(manifest["contents"], [MANIFEST])
-        ours.update(name.partition("/")[0] for name in (staged or {}).get("replaced", ()))
+            ours.update(written_files(self.folder, manifest), manifest["replaced"], [MANIFEST])
+        tables = {path.partition("/")[0] for path in ours}
         for child in self.folder.children():
-            if child.name not in ours and not child.name.startswith("."):
+            if child.name in (WORK_FOLDER, *self.beside) or is_hidden(child.name):
+                continue
+            is_ours = child.name in tables
+            files = visible_files(self.folder, child.name) if is_ours else _walk(child, child.name)
+            if stranger := next((path for path in files if path not in ours), None):
                 raise OutputError(
-                    f"--out {self.folder} holds other things, such as {child.name}. "
-                    "Name a new or empty folder."
+                    f"--out {self.folder} holds other things, such as {stranger}. "
+                    "Move them, or name a new or empty folder."
                 )
 
     def produce(
@@ -119,8 +129,7 @@ class Output:
                 yield confirm_lock
         finally:
             for folder in (self._work, *([] if existed else [self.folder])):
-                if folder.exists() and not folder.children():
-                    folder.delete()
+                _delete_if_empty(folder)
 
     @property
     def _work(self) -> Location:
@@ -132,7 +141,7 @@ class Output:
                 f"--out {self.folder} holds other things: {manifest['kind']}, not {self.kind}. "
                 "Name a new or empty folder."
             )
-        if (DAY_PARTS in manifest) != self.by_day:
+        if is_daily(manifest) != self.by_day:
             held, remedy = ("no", "Leave out") if self.by_day else ("its", "Give")
             raise OutputError(
                 f"--out {self.folder} has {held} day partitions. {remedy} --from and --to, "
@@ -155,9 +164,8 @@ class Output:
         for leftover in _LEFTOVERS:
             (self._work / leftover).delete()
         try:
-            details = write(
-                Workspace(identity, staging, scratch, self._work / "checkpoints" / identity)
-            )
+            workspace = Workspace(identity, staging, scratch, self._work / "checkpoints" / identity)
+            details = write(workspace)
             confirm_lock()
             manifest = {
                 "hefspark": __version__,
@@ -166,9 +174,9 @@ class Output:
                 "id": identity,
                 "created_at": datetime.now(UTC).isoformat(timespec="seconds"),
                 "seconds": round(time.monotonic() - started, 1),
-                **self._contents(details["replaced"] if self.by_day else None),
                 **details,
                 "settings": settings.public(),
+                **self._file_lists(workspace),
             }
             (staging / MANIFEST).write_bytes(
                 json.dumps(manifest, ensure_ascii=False, indent=1).encode()
@@ -180,23 +188,33 @@ class Output:
             raise
         return manifest
 
-    def _contents(self, replaced: list[str] | None) -> dict[str, Any]:
-        """The sizes that the folder will have, and what must go first: by default, everything."""
-        staging = self._work / "staging"
-        earlier = (peek_manifest(self.folder) or {"contents": {}})["contents"]
-        staged = staging.children() if staging.exists() else []
-        sizes = {c.name: content_size(c) or 0 for c in staged if not c.name.startswith(".")}
-        if replaced is None:
-            entries = {"contents": sizes, "replaced": sorted({*earlier, *sizes})}
-            if self.kind == "model":  # small, and the one result that gets copied around
-                entries["checksums"] = {name: content_checksum(staging / name) for name in sizes}
-            return entries
-        for name in earlier:
-            if (kept := content_size(self.folder / name)) is not None:
-                doomed = (inner for inner in replaced if inner.startswith(f"{name}/"))
-                freed = sum(content_size(self.folder / inner) or 0 for inner in doomed)
-                sizes[name] = sizes.get(name, 0) + kept - freed
-        return {"contents": {name: size for name, size in sizes.items() if size}}
+    def _file_lists(self, workspace: Workspace) -> dict[str, Any]:
+        """The files and sizes that the folder will have, and the earlier files that must go."""
+        manifest = peek_manifest(self.folder) or {"contents": {}}
+        earlier = written_files(self.folder, manifest)
+        files: dict[str, FileInfo] = {}
+        if self.by_day:
+            going = tuple(f"{name}/" for name in workspace.replaces)
+            for name in manifest["contents"]:
+                present = visible_files(self.folder, name).items()
+                files |= {
+                    p: info for p, info in present if p in earlier and not p.startswith(going)
+                }
+        replaced = earlier - files.keys()
+        files |= {
+            p: info for p, info in workspace.staging.inner_files().items() if not is_hidden(p)
+        }
+        sizes: Counter[str] = Counter()
+        for path in sorted(files):
+            sizes[path.partition("/")[0]] += files[path].size
+        lists = {
+            "contents": dict(sizes),
+            WRITTEN_FILES: sorted(files),
+            "replaced": sorted(replaced),
+        }
+        if self.kind == "model":  # small, and the one result that gets copied around
+            lists["checksums"] = {name: content_checksum(workspace.staging, name) for name in sizes}
+        return lists
 
     def _commit(self) -> None:
         """Move a complete staging folder in. It can be repeated from wherever it was cut off.
@@ -210,24 +228,59 @@ class Output:
         if not cleared.exists():
             for name in (MANIFEST, *manifest["replaced"]):
                 (self.folder / name).delete()
+            for name in sorted({f for path in manifest["replaced"] for f in _folders(path)})[::-1]:
+                _delete_if_empty(self.folder / name)
             cleared.write_bytes(b"")
-        for name in manifest["contents"]:
-            if (staging / name).exists():
-                move_files(staging / name, self.folder / name)
-        for name in {name.partition("/")[0] for name in manifest["replaced"]}:
-            if name not in manifest["contents"]:  # a table that has lost its last part
-                (self.folder / name).delete()
-        move_files(staging / MANIFEST, self.folder / MANIFEST)
+        for name in (*manifest["contents"], MANIFEST):
+            move_files(staging / name, self.folder / name)
+
+
+def is_daily(manifest: Manifest) -> bool:
+    """Whether a result is stored in day partitions."""
+    return manifest.get(DAY_PARTS) is not None
+
+
+def require_outside_results(place: Location) -> None:
+    """Refuse to write inside a stored table, which could no longer be read as one."""
+    inner = place
+    for _ in range(_DEEPEST_FILE):
+        manifest = None
+        with suppress(Exception):  # a folder higher up may be closed to us, or be no folder
+            manifest = peek_manifest(inner.parent)
+        if manifest and inner.name in (*manifest["contents"], MANIFEST):
+            raise OutputError(
+                f"--out {place} is inside the result in {inner.parent}. Choose a place outside it."
+            )
+        inner = inner.parent
+        if not inner.name or inner.parent.path.endswith(":/"):
+            return
 
 
 def move_files(source: Location, target: Location) -> None:
     """Move a file, or a folder's files one by one, over any of the same name."""
-    root = source.canonical()
-    for info in source.files():
-        inner = info.location.canonical().removeprefix(root).lstrip("/")
-        destination = target / inner if inner else target
+    for path, info in source.inner_files().items():
+        destination = target / path if path else target
         destination.delete()
         info.location.move(destination)
+
+
+def _walk(place: Location, path: str) -> Iterator[str]:
+    """Yield the visible files one at a time, since a wrong --out may hold millions."""
+    if not place.is_dir():
+        yield path
+        return
+    for child in place.children():
+        if not is_hidden(child.name):
+            yield from _walk(child, f"{path}/{child.name}")
+
+
+def _folders(path: str) -> list[str]:
+    return [path[:at] for at, character in enumerate(path) if character == "/"]
+
+
+def _delete_if_empty(folder: Location) -> None:
+    if folder.is_dir() and not folder.children():
+        folder.delete()
 
 
 def _matches(named: Location) -> list[Location]:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import uuid
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hefspark.errors import InputError, StoredFormatError
-from hefspark.spark.cluster import require_shared
-from hefspark.store.locations import Location
+from hefspark.errors import InputError, SetupError, StoredFormatError
+from hefspark.spark.cluster import ask_executors, is_local
+from hefspark.spark.session import with_properties
+from hefspark.store.locations import LocalLocation, Location
 
 if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
 
-_TIMESTAMP_TYPE = "spark.sql.parquet.outputTimestampType"
+_MICROSECONDS = {"spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS"}  # no write option
 _ROW_GROUP_BYTES = 16 << 20  # a reader cannot share one group among cores
 
 
@@ -26,12 +26,30 @@ def write_table(
 ) -> None:
     """Write a DataFrame as Parquet parts with nothing else among them."""
     require_shared(frame.sparkSession, folder)
-    with _microsecond_timestamps(frame.sparkSession):
+    with with_properties(frame.sparkSession, _MICROSECONDS):
         writer = frame.write.option("parquet.block.size", _ROW_GROUP_BYTES)
         writer.parquet(folder.uri, mode="overwrite", partitionBy=partition_by)
     for info in folder.files():
         if info.location.name.startswith(("_", ".")):
             info.location.delete()
+
+
+def require_shared(spark: SparkSession, folder: Location) -> None:
+    """Refuse a folder that executors cannot see: they would write to their own disks instead."""
+    if not isinstance(folder, LocalLocation) or is_local(spark.conf.get("spark.master", "local")):
+        return
+    marker = folder.parent / f".{uuid.uuid4().hex}"
+    marker.write_bytes(b"")
+    try:
+        answers = ask_executors(spark, marker.exists)
+    finally:
+        marker.delete()
+    if blind := [host for host, sees in answers if not sees]:
+        place = folder.path.partition("/_hefspark/")[0]
+        raise SetupError(
+            f"{place} is on the driver's disk, which an executor on {blind[0]} cannot see. Give a "
+            "URI that the whole cluster reaches, such as hdfs://... or s3a://..."
+        )
 
 
 def write_any_frame(frame: DataFrame | pd.DataFrame, folder: Location) -> None:
@@ -69,11 +87,11 @@ def stored(frame: DataFrame, folder: Location) -> DataFrame:
     return frame.sparkSession.read.schema(frame.schema).parquet(folder.pattern)
 
 
-def write_small_table(table: pa.Table, folder: Location) -> None:
+def write_small_table(table: pa.Table, folder: Location, part: str = "00000") -> None:
     """Write a table that the driver holds, as one part."""
     buffer = pa.BufferOutputStream()
     pq.write_table(table, buffer, coerce_timestamps="us", write_page_checksum=True)
-    (folder / "part-00000.parquet").write_bytes(buffer.getvalue().to_pybytes())
+    (folder / f"part-{part}.parquet").write_bytes(buffer.getvalue().to_pybytes())
 
 
 def read_small_table(folder: Location) -> pa.Table:
@@ -83,14 +101,3 @@ def read_small_table(folder: Location) -> pa.Table:
         return pq.ParquetFile(content, page_checksum_verification=True).read()
     except (pa.ArrowException, OSError, ValueError):
         raise StoredFormatError(f"{folder} is damaged. Restore or rebuild it.") from None
-
-
-@contextmanager
-def _microsecond_timestamps(spark: SparkSession) -> Iterator[None]:
-    """Spark has no write option for this, and the session may be the caller's."""
-    before = spark.conf.get(_TIMESTAMP_TYPE)
-    spark.conf.set(_TIMESTAMP_TYPE, "TIMESTAMP_MICROS")
-    try:
-        yield
-    finally:
-        spark.conf.set(_TIMESTAMP_TYPE, str(before))

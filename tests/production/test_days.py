@@ -1,6 +1,13 @@
+import itertools
 import json
+import os
+import random
 import shlex
 import shutil
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -10,20 +17,15 @@ import hefspark
 from hefspark.cli import main
 from hefspark.corpus.days import Days
 from hefspark.corpus.stored import Corpus
-from hefspark.errors import SettingsError
-from hefspark.store.locations import locate
+from hefspark.errors import HefsparkError
+from hefspark.pipeline.prepare import prepare
+from hefspark.pipeline.score import score
+from hefspark.settings import Settings
+from hefspark.store.locations import LocalLocation, locate
 
-FIRST, SECOND, THIRD = "2026-06-01", "2026-06-02", "2026-06-03"
-# In Tokyo, a day starts at 15:00 UTC.
-POSTS = {
-    "a": "2026-05-31T15:00:00Z",
-    "b": "2026-06-01T14:59:59Z",
-    "late": "2026-06-01T03:00:00Z",
-    "c": "2026-06-01T15:00:00Z",
-    "d": "2026-06-02T03:00:00Z",
-    "undated": None,
-    "e": "2026-06-03T03:00:00Z",
-}
+MODEL = Path(__file__).with_name("format_1") / "model"
+DAYS = FIRST, SECOND, THIRD = "2026-06-01", "2026-06-02", "2026-06-03"
+ZONES = ("Asia/Tokyo", "UTC", "America/Los_Angeles", "Asia/Kathmandu", "Pacific/Kiritimati")
 
 
 def places(table):
@@ -36,55 +38,127 @@ def files_of(folder):
     return {file: file.stat().st_mtime_ns for file in folder.rglob("*.parquet")}
 
 
-def test_a_retry_replaces_its_own_days_and_keeps_late_and_undated_posts(spark, tmp_path, capsys):
+def write_lines(file, records):
+    file.write_text("\n".join(map(json.dumps, records)))
+    return file
+
+
+def notice(post_id):
+    return {"delete": {"status": {"id_str": post_id}}}
+
+
+class Killed(BaseException):
+    pass
+
+
+def killed_while_committing(monkeypatch, moves, command):
+    """Run a command that dies at one of its moves into the output, if it makes so many."""
+    count, move = itertools.count(), LocalLocation.move
+
+    def move_or_die(self, target):
+        if "_hefspark" not in target.path and next(count) == moves:
+            raise Killed
+        move(self, target)
+
+    with monkeypatch.context() as patch, suppress(Killed):
+        patch.setattr(LocalLocation, "move", move_or_die)
+        command()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HEFSPARK_DAILY_SEEDS", 1))))
+def test_random_runs_and_kills_leave_every_post_once_less_the_withdrawn(
+    spark, tmp_path, monkeypatch, seed
+):
+    draw, start = random.Random(seed), datetime(2026, 6, 1, tzinfo=UTC)
+    zone, has_text = draw.choice(ZONES), seed % 2 == 1
+    settings = Settings(time_zone=zone, scores={"text_and_author": has_text})
+    # Ids are a platform's, row numbers that other posts have too, or missing. Twins are alike.
+    posts = []
+    for number in range(60):
+        moment = start + timedelta(minutes=draw.randrange(3 * 24 * 60))
+        ids = [str(10**18 + number), str(number // 12), None]
+        post = {"id": ids[number % 3], "text": f"rain {number}", "created_at": moment.isoformat()}
+        post |= {"created_at": None} if number % 5 == 0 else {}
+        posts.append([post] * (2 if number % 12 == 2 else 1))
+    inputs = []
+    for day in DAYS:
+        chosen, named = draw.sample(range(60), 30), draw.sample(range(0, 60, 3), 3)
+        notices = [notice(posts[number][0]["id"]) for number in named]
+        records = [post for number in chosen for post in posts[number]] + notices
+        file = write_lines(tmp_path / f"{day}.jsonl", records)
+        inputs.append((file, Days(draw.choice([FIRST, day]), day), chosen, named))
+    corpus, scores, brought, withdrawn = tmp_path / "corpus", tmp_path / "scores", set(), set()
+    for file, days, chosen, named in draw.sample([*inputs, draw.choice(inputs)], 4):
+        os.utime(file)  # so that a repeated run is really run
+        source = file if seed % 4 >= 2 else corpus
+        commands = (
+            lambda: prepare(file, corpus, settings, days),  # noqa: B023
+            lambda: score(MODEL, source, scores, settings, days),  # noqa: B023
+        )
+        for command in commands:
+            killed_while_committing(monkeypatch, draw.randrange(6), command)
+            command()
+        brought |= set(chosen)
+        withdrawn |= set(named)
+        expected = pd.DataFrame(post for number in brought - withdrawn for post in posts[number])
+        stored, scored = (pd.read_parquet(t) for t in (corpus / "posts", scores / "scores"))
+        assert sorted(stored["text"]) == sorted(expected["text"])
+        assert sorted(scored["post_key"]) == sorted(stored["post_key"])
+    dated = stored.dropna(subset="created_at")
+    local_days = dated["created_at"].dt.tz_convert(ZoneInfo(zone)).dt.strftime("%F")
+    assert list(dated["day"]) == list(local_days)
+    assert json.loads((scores / "manifest.json").read_text())["counts"]["posts"] == len(expected)
+
+
+def test_a_run_adds_and_only_a_notice_or_the_flag_removes(spark, tmp_path, capsys):
     corpus = tmp_path / "corpus"
     table = corpus / "posts"
+    # In Tokyo, a day starts at 15:00 UTC.
+    times = {"a": "05-31T15:00", "b": "06-01T14:59", "late": "06-01T03:00", "c": "06-01T15:00"}
 
-    def prepare(names, first, last=None, *more):
-        rows = [{"id": n, "text": f"rain {n}", "created_at": POSTS[n]} for n in names.split()]
-        (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        days = ["--from", first, "--to", last or first] if first else []
-        return main(["prepare", str(tmp_path / "in.jsonl"), "--out", str(corpus), *days, *more])
+    def run(names, first, *more, notices=()):
+        rows = [
+            {"id": name, "text": "rain", "created_at": f"2026-{times[name]}:00Z"}
+            for name in names.split()
+        ]
+        file = write_lines(tmp_path / "in.jsonl", [*rows, *map(notice, notices)])
+        days = ["--from", first, "--to", first] if first else []
+        return main(["prepare", str(file), "--out", str(corpus), *days, *more])
 
-    assert prepare("a b", FIRST, None, "--set", "time_zone=Asia/Tokyo") == 0
-    first_day = files_of(table)
-    assert prepare("c d late undated a", SECOND) == 0
-    expected = {
-        **dict.fromkeys("ab", (FIRST, "on_time")),
-        **dict.fromkeys("cd", (SECOND, "on_time")),
-        "late": (FIRST, "late"),
-        "undated": (SECOND, "undated"),
-    }
-    assert places(table) == expected
-    assert first_day.items() <= files_of(table).items()
-    window = Corpus.open(locate(corpus)).window(Days(SECOND, SECOND)).manifest["id"]
-
-    # The range's second day has no posts in this input, and `b` is gone from the first.
-    assert prepare("a e undated", FIRST, THIRD) == 0
-    del expected["b"]
-    expected["e"] = (THIRD, "on_time")
-    assert places(table) == expected
-    assert Corpus.open(locate(corpus)).window(Days(SECOND, SECOND)).manifest["id"] == window
+    assert run("a b", FIRST, "--time-zone", "Asia/Tokyo") == 0
+    before = files_of(table)
+    assert run("c late a", SECOND) == 0
+    expected = dict.fromkeys("ab", (FIRST, "on_time"))
+    assert places(table) == expected | {"late": (FIRST, "late"), "c": (SECOND, "on_time")}
+    assert before.items() <= files_of(table).items()
 
     before = files_of(table)
     capsys.readouterr()
     for arguments, reason in [
         (("", FIRST), "is empty"),
         (("a", None), "has its day partitions"),
-        (("a", FIRST, None, "--set", "time_zone=UTC"), "stored days are in Asia/Tokyo"),
-        (("a", FIRST, None, "--set", "text.default_stop_words=false"), "in tokenizer"),
+        (("a", None, "--replace"), "Add --from and --to"),
+        (("a", FIRST, "--time-zone", "UTC"), "stored days are in Asia/Tokyo"),
+        (("a", FIRST, "--set", "text.default_stop_words=false"), "in tokenizer"),
     ]:
-        assert prepare(*arguments) == 1
+        assert run(*arguments) == 1
         assert reason in capsys.readouterr().err
     assert files_of(table) == before
 
-    shutil.rmtree(table / f"day={THIRD}")
-    assert prepare("a late", FIRST) == 0
-    del expected["e"]
-    assert places(table) == {**expected, "late": (FIRST, "on_time")}
+    shutil.rmtree(table / f"day={SECOND}")  # which retires the day
+    assert run("b", FIRST, "--replace") == 0
+    assert "2 removed by --replace" in capsys.readouterr().out
+    assert places(table) == {"b": (FIRST, "on_time")}
     stored = Corpus.open(locate(corpus))
-    assert stored.manifest["counts"]["posts"] == stored.posts(spark).count() == len(expected)
-    assert "day" not in stored.posts(spark).columns
+    assert stored.manifest["counts"]["posts"] == 1
+    assert not {"day", "post_key"} & set(stored.posts(spark).columns)
+
+    score(MODEL, corpus, tmp_path / "scores", days=Days(FIRST, FIRST))
+    assert run("", THIRD, notices=["b"]) == 0
+    assert "1 removed for delete notices" in capsys.readouterr().out
+    scored = score(MODEL, corpus, tmp_path / "scores", days=Days(THIRD, THIRD))
+    assert scored.counts.posts == 0
+    assert not table.exists() and not (tmp_path / "scores/scores").exists()
 
 
 def test_the_commands_in_the_docs_score_a_day_and_its_late_posts(
@@ -108,16 +182,11 @@ def test_the_commands_in_the_docs_score_a_day_and_its_late_posts(
     shares = hefspark.load("models").predict_proba(scores["text"])
     np.testing.assert_allclose(scores.filter(regex="^p_"), shares, atol=1e-6)
 
-    # The same day from its file, which holds the late post again.
-    one_day = ["--from", "2026-06-08", "--to", "2026-06-08"]
-    assert main(["score", "models", "2026-06-08.csv", "--out", "scored", *one_day]) == 0
-    assert places("scored/scores") == expected
-
 
 @pytest.mark.parametrize(
     ("first", "last", "message"),
     [(FIRST, None, "go together"), (SECOND, FIRST, "is after"), ("06/01/26", FIRST, "not a date")],
 )
 def test_a_bad_range_is_refused(first, last, message):
-    with pytest.raises(SettingsError, match=message):
+    with pytest.raises(HefsparkError, match=message):
         Days.parse(first, last)

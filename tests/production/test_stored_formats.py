@@ -10,11 +10,15 @@ import pytest
 
 import hefspark
 from hefspark.cli import main
+from hefspark.corpus.days import Days
 from hefspark.errors import SetupError, StoredFormatError
+from hefspark.pipeline.prepare import prepare
+from hefspark.pipeline.score import score
 
 STORED = Path(__file__).with_name("format_1")
 EXPECTED = pd.read_csv(STORED / "expected.csv")
-SHARES = EXPECTED.filter(regex="^p_").to_numpy()
+# Format 1 spread half of each post evenly over this model's three aspects.
+SHARES = (EXPECTED.filter(regex="^p_").to_numpy() - 0.5 / 3) / 0.5
 
 
 @pytest.fixture
@@ -37,6 +41,36 @@ def test_a_corpus_of_format_1_can_be_scored(spark, tmp_path):
     assert main(["score", f"{STORED}/model", f"{STORED}/corpus", "--out", str(tmp_path)]) == 0
     scores = pd.read_parquet(tmp_path / "scores").set_index("text").loc[EXPECTED["text"]]
     np.testing.assert_allclose(scores.filter(regex="^p_"), SHARES, atol=1e-5)
+
+
+def test_days_of_format_1_are_added_to_without_a_post_doubled_or_lost(spark, tmp_path):
+    corpus = shutil.copytree(STORED / "daily_corpus", tmp_path / "corpus")
+    scores = shutil.copytree(STORED / "daily_scores", tmp_path / "scores")
+    again = tmp_path / "again.csv"
+    again.write_bytes(
+        (STORED / "2026-06-01.csv").read_bytes() + b"10,Rain again,2026-06-03 08:00\n"
+    )
+    third = Days("2026-06-03", "2026-06-03")
+    assert prepare(again, corpus, days=third).daily_run.changes == {"added": 1}
+    posts = pd.read_parquet(corpus / "posts").set_index("id")
+    assert len(posts) == 11 and list(posts["has_time"][["1", "2"]]) == [True, False]
+
+    # The first two days were scored by models with a smoothing of 1/2 and of 1/6.
+    assert score(STORED / "model", corpus, scores, days=third).counts.posts == 11
+    table = pd.read_parquet(scores / "scores").set_index("id")
+    plain = pd.read_csv(STORED / "daily_plain_shares.csv", index_col="id")
+    np.testing.assert_allclose(table.loc[plain.index, plain.columns], plain, atol=1e-5)
+    assert table["model_id"].nunique() == 2
+    assert table["post_key"].to_dict() == posts["post_key"].to_dict()
+
+
+def test_scores_of_format_1_without_text_know_their_posts_again(spark, tmp_path):
+    scores = shutil.copytree(STORED / "daily_scores_without_text", tmp_path / "scores")
+    settings = hefspark.Settings(scores={"text_and_author": False})
+    days = Days("2026-06-01", "2026-06-02")
+    result = score(STORED / "model", STORED / "daily_corpus", scores, settings, days)
+    assert result.daily_run.changes == {"added": 4}
+    assert pd.read_parquet(scores / "scores")["id"].nunique() == result.counts.posts == 10
 
 
 def test_topics_of_format_1_can_be_fitted():
@@ -69,7 +103,7 @@ def test_a_changed_byte_is_one_clear_error(model, name):
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
-        (lambda m: m.update(format_version=2, contents=None), StoredFormatError, "Upgrade"),
+        (lambda m: m.update(format_version=3, contents=None), StoredFormatError, "Upgrade"),
         (lambda m: m.pop("aspects"), StoredFormatError, "damaged: it has no aspects"),
         (lambda m: m["tokenizer"].update(dictionary_identity="other"), SetupError, "same one"),
     ],

@@ -22,7 +22,8 @@ def produce(folder, files, replaced=None, inputs=(), kind="scores"):
     def write(workspace):
         for name, text in files.items():
             (workspace.staging / name).write_bytes(text.encode())
-        return {} if replaced is None else {"replaced": replaced, DAY_PARTS: {}}
+        workspace.replaces.extend(replaced or ())
+        return {} if replaced is None else {DAY_PARTS: {}}
 
     output = Output(locate(folder), kind, by_day=replaced is not None)
     return output.produce(write, Settings(), files, map(locate, inputs))
@@ -154,19 +155,22 @@ def test_a_result_is_reused_only_while_it_is_whole_and_its_causes_stand(tmp_path
         ("data/model", "elsewhere", "model, not scores"),
         ("data/days", "elsewhere", "has its day partitions"),
         ("data/annotated", "elsewhere", "such as notes.txt"),
+        ("data/deep", "elsewhere", "such as table/my/part-00001.parquet"),
+        ("data/scores/table/more", "elsewhere", "is inside the result in"),
         ("data/site", "elsewhere", "such as manifest.json"),
         ("data/edited", "elsewhere", "such as manifest.json"),
     ],
 )
 def test_an_unsafe_out_is_refused_with_nothing_deleted(tmp_path, out, given, message):
     data = tmp_path / "data"
-    for name in ("scores", "annotated", "edited"):
+    for name in ("scores", "annotated", "edited", "deep"):
         manifest = produce(data / name, OLD)
     produce(data / "model", OLD, kind="model")
     produce(data / "days", OLD_DAYS, [])
     for name, text in {
         "in/posts.csv": "text",
         "annotated/notes.txt": "mine",
+        "deep/table/my/part-00001.parquet": "mine",
         "site/manifest.json": '{"name": "an app"}',
         "edited/manifest.json": json.dumps({**manifest, "contents": {"../in": 4}}),
     }.items():
@@ -176,6 +180,39 @@ def test_an_unsafe_out_is_refused_with_nothing_deleted(tmp_path, out, given, mes
     with pytest.raises(OutputError, match=message):
         produce(tmp_path / out, NEW, inputs=[tmp_path / given])
     assert visible(tmp_path) == before
+
+
+def test_hidden_files_of_the_user_outlive_the_table_that_they_are_in(tmp_path):
+    produce(tmp_path, OLD)
+    note = locate(tmp_path / "rejected/.ipynb_checkpoints/mine")
+    note.write_bytes(b"mine")
+    for files in (NEW, OLD):
+        produce(tmp_path, files)
+        assert is_finished(tmp_path) and note.exists()
+
+
+def test_a_file_that_is_put_in_while_the_job_runs_stays(tmp_path):
+    def write(workspace):
+        (tmp_path / "table/mine.csv").write_text("mine")
+        (workspace.staging / "table/a").write_bytes(b"new")
+        return {}
+
+    produce(tmp_path, OLD)
+    Output(locate(tmp_path), "scores").produce(write, Settings(), "new")
+    assert visible(tmp_path) == {"table/a": "new", "table/mine.csv": "mine"}
+    with pytest.raises(StoredFormatError, match=r"mine\.csv is no part of this result"):
+        read_manifest(locate(tmp_path), "scores")
+
+
+def test_a_result_of_format_1_is_replaced_unless_it_holds_a_file_of_the_users(tmp_path, request):
+    stored = request.config.rootpath / "tests/production/format_1/scores"
+    out = shutil.copytree(stored, tmp_path / "out")
+    (out / "scores/found.csv").write_text("mine")
+    with pytest.raises(OutputError, match=r"such as scores/found\.csv"):
+        produce(out, NEW)
+    (out / "scores/found.csv").unlink()
+    produce(out, NEW)
+    assert visible(out) == NEW
 
 
 def test_the_result_of_a_newer_version_is_not_overwritten(tmp_path):

@@ -1,127 +1,153 @@
-"""`score`: a model and posts to a table of distributions."""
+"""`score`: a model and posts to a table of each post's shares of the aspects."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import dataclasses
+from collections import Counter
+from functools import partial
 from typing import Any
 
-from pyspark.sql import DataFrame, Observation
-from pyspark.sql import functions as F
+import pyarrow as pa
+from pyspark.sql import DataFrame
 
 from hefspark.aspects.score_columns import score_posts
-from hefspark.corpus.day_partitions import DayWriter, in_stored_zone, read_parts, with_parts
-from hefspark.corpus.days import ARRIVAL, DAY, Days
-from hefspark.corpus.source import Posts, PostSource
-from hefspark.corpus.stored import POSTS, Corpus
+from hefspark.corpus.day_columns import with_parts
+from hefspark.corpus.day_partitions import DayTable, DayWriter, count_posts, in_stored_zone
+from hefspark.corpus.days import ARRIVAL, DAY, POST_KEY, Days, total_counts
+from hefspark.corpus.source import PostInput, Posts, PostSource
+from hefspark.corpus.stored import Corpus
+from hefspark.corpus.term_columns import TOKEN_COLUMNS
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.explain import TOPICS
+from hefspark.model.in_use import VERSIONS, model_folder_of
+from hefspark.pipeline.daily import day_fields, require_days
+from hefspark.pipeline.result import out_folder
+from hefspark.pipeline.score.format_one import upgrade_scores
+from hefspark.pipeline.score.result import (
+    FROM_THE_POST,
+    SCORES,
+    TOPIC_TERMS,
+    UNCOVERED,
+    ScoreCounts,
+    ScoreResult,
+)
+from hefspark.pipeline.score.settings import DECLARED
 from hefspark.settings import Settings
 from hefspark.spark.batches import column
 from hefspark.spark.progress import spark_step
 from hefspark.spark.session import get_spark
-from hefspark.store.locations import Place, locate
-from hefspark.store.manifest import Manifest
+from hefspark.store.locations import Location, Place, locate
 from hefspark.store.output import Output, Workspace
-from hefspark.store.parquet import write_table
+from hefspark.store.parquet import read_small_table, stored, write_small_table
 from hefspark.store.worker_writer import WorkerWriter
 from hefspark.text.language import UNDETERMINED
 from hefspark.text.tokenizer import open_tokenizer
 
-SCORES = "scores"
 STAGE_FOLDERS = ("corpus", "topics", "model")
-
-_POST_COLUMNS = ("id", "text", "created_at", "user_id")
-
-
-def scores_output(out: Place) -> Output:
-    return Output(locate(out), "scores", beside=STAGE_FOLDERS)
 
 
 def score(
-    model_folder: Place,
-    inputs: Sequence[str],
-    out: Place,
-    settings: Settings,
+    model: AspectModel | Place,
+    inputs: PostInput,
+    out: Place | None = None,
+    settings: Settings | None = None,
     days: Days | None = None,
-) -> Manifest:
-    """With `days`, write day partitions and leave the table's other days in place."""
-    output = replace(scores_output(out), by_day=days is not None)
-    if days:
-        settings = in_stored_zone(settings, output.latest_manifest())
-    model = AspectModel.load(model_folder_of(model_folder))
-    source = PostSource.find(inputs, settings)
-    if days and isinstance(source.found, Corpus) and source.found.parts:
-        settings = in_stored_zone(settings, source.found.manifest)
-        source = replace(source, found=source.found.window(days, with_added=True))
+    *,
+    replace: bool = False,
+) -> ScoreResult:
+    """Store each post's shares of the aspects.
 
-    def write(workspace: Workspace) -> dict[str, Any]:
-        if days:
-            return _write_days(model, source, workspace, settings, output, days)
-        return write_scores(model, source, workspace, settings)
+    With `days`, add them to a table in day partitions. `replace` then also removes the stored
+    posts of those days that `inputs` lacks.
+    """
+    require_days(days, replace)
+    output = dataclasses.replace(scores_output(out_folder(out)), by_day=days is not None)
+    chosen = settings or Settings()
+    chosen = in_stored_zone(chosen, output.latest_manifest()) if days else chosen
+    folder = None if isinstance(model, AspectModel) else model_folder_of(model)
+    loaded = model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
+    source = PostSource.find(inputs, chosen)
+    if isinstance(corpus := source.found, Corpus):
+        chosen = _in_zone_of(corpus, chosen) if days is None else chosen
+        if days and corpus.is_daily:
+            chosen, corpus = (
+                in_stored_zone(chosen, corpus.manifest),
+                corpus.window(days, with_added=True),
+            )
+        source = PostSource(source.named, corpus, chosen)
 
-    cache_key = (
-        model.id,
-        source.cache_key,
-        settings.scores.model_dump(),
-        *([days] if days else []),
-    )
-    return output.produce(write, settings, cache_key, [locate(model_folder), *source.named])
+    def write(workspace: Workspace) -> ScoreResult:
+        if days is None:
+            return stage_scores(loaded, folder, source, workspace)
+        return _stage_days(loaded, folder, source, workspace, output.folder, days, replace)
+
+    cache_key = (loaded.id, source.cache_key, days, replace)
+    read = [*source.named, *([] if isinstance(model, AspectModel) else [locate(model)])]
+    return DECLARED.produce(ScoreResult, output, write, chosen, cache_key=cache_key, inputs=read)
+
+
+def scores_output(out: Place) -> Output:
+    """The folder of the scores, which `run` shares with the earlier stages."""
+    return Output(locate(out), "scores", beside=STAGE_FOLDERS)
+
+
+def stage_scores(
+    model: AspectModel, model_folder: Location | None, source: PostSource, workspace: Workspace
+) -> ScoreResult:
+    """Write the scores of all the posts into a workspace."""
+    open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
+    spark, table = get_spark(source.settings, light=True), workspace.staging / SCORES
+    with spark_step(spark, "Scoring"):
+        posts = source.read(spark, workspace, model.tokenizer)
+        writer = WorkerWriter.if_possible(spark, table, ("lang", "aspect"))
+        scores = _scored(posts, model, source.settings, writer)
+        counts = count_posts(scores if writer else stored(scores, table), _measures(model))[()]
+        return _finish(model, model_folder, source, workspace, posts, counts)
 
 
 def write_scores(
     model: AspectModel, source: PostSource, workspace: Workspace, settings: Settings
 ) -> dict[str, Any]:
-    """Stage the table, and return what the manifest must hold."""
-    open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
-    spark, observed = get_spark(settings, light=True), Observation()
-    with spark_step(spark, "Scoring"):
-        posts = source.read(spark, workspace, model.tokenizer)
-        counts = (F.expr(measure).alias(name) for name, measure in _measures(model).items())
-        writer = WorkerWriter.if_possible(spark, workspace.staging / SCORES, ("lang", "aspect"))
-        scores = _scored(posts, model, settings, writer).observe(observed, *counts)
-        if writer:
-            scores.write.format("noop").mode("append").save()
-        else:
-            write_table(scores, workspace.staging / SCORES)
-        return {"input": posts.finish(), **_details(model, observed.get)}
+    """`stage_scores` replaces this."""
+    return stage_scores(model, None, source, workspace).model_dump(mode="json")
 
 
-def _write_days(
+def _stage_days(
     model: AspectModel,
+    model_folder: Location | None,
     source: PostSource,
     workspace: Workspace,
-    settings: Settings,
-    output: Output,
+    out: Location,
     days: Days,
-) -> dict[str, Any]:
+    replace: bool,
+) -> ScoreResult:
     open_tokenizer(model.tokenizer)
-    spark, corpus = get_spark(settings), source.found
+    settings = source.settings
+    spark = get_spark(settings, light=True)
+    upgrade = partial(upgrade_scores, models=_with_other_versions(model_folder))
+    table = DayTable(SCORES, "model_id", _measures(model), upgrade)
     with spark_step(spark, "Scoring"):
-        posts, is_settled = source.read(spark, workspace, model.tokenizer), False
-        if isinstance(corpus, Corpus) and corpus.parts:  # its parts become those of the scores
-            parts = read_parts(spark, corpus.folder / POSTS, corpus.parts)
-            frame, is_settled = parts.select(*map(column, posts.frame.columns), DAY, ARRIVAL), True
-        else:
-            frame = with_parts(posts.frame, days, settings.time_zone)
-        fixed = {
-            "time_zone": settings.time_zone,
-            "aspects": model.aspects,
-            "kept_columns": posts.kept_columns,
-            "text_and_author": settings.scores.text_and_author,
-        }
-        writer = DayWriter(output, SCORES, days, workspace, fixed)
-        placed = replace(posts, frame=frame, kept_columns=[*posts.kept_columns, DAY, ARRIVAL])
-        replaced = writer.write(_scored(placed, model, settings), is_settled=is_settled)
-        account, stored = posts.finish(), writer.finish(spark, replaced, _measures(model))
-    return {"input": account, **stored, **_details(model, stored["counts"])}
+        posts = source.read(spark, workspace, model.tokenizer, is_daily=True)
+        writer = DayWriter(spark, out, table, days, workspace, replace)
+        writer.require_same(
+            time_zone=settings.time_zone,
+            aspects=model.aspects,
+            kept_columns=posts.kept_columns,
+            text_and_author=settings.scores.text_and_author,
+        )
+        frame = posts.frame
+        if POST_KEY not in frame.columns:  # a corpus in days has placed its posts already
+            frame = with_parts(frame, days, settings.time_zone)
+        placed = Posts(frame, [*posts.kept_columns, POST_KEY, DAY, ARRIVAL], posts.finish)
+        parts, run = writer.add(dataclasses.replace(posts, frame=_scored(placed, model, settings)))
+        result = _finish(model, model_folder, source, workspace, posts, total_counts(parts))
+    return result.model_copy(update=day_fields(parts, run))
 
 
 def _scored(
     posts: Posts, model: AspectModel, settings: Settings, writer: WorkerWriter | None = None
 ) -> DataFrame:
-    kept = [name for name in posts.kept_columns if name not in _POST_COLUMNS]
-    tokens = ["lang", "terms"] if "terms" in posts.frame.columns else []
-    chosen = posts.frame.select(*map(column, [*_POST_COLUMNS, *kept, *tokens]))
-    hidden = settings.scores.hidden
+    tokens = TOKEN_COLUMNS if "terms" in posts.frame.columns else ()
+    names = dict.fromkeys((*FROM_THE_POST, *posts.kept_columns, *tokens))
+    chosen, hidden = posts.frame.select(*map(column, names)), settings.scores.hidden
     return score_posts(chosen, model, tokenized=bool(tokens), hidden=hidden, writer=writer)
 
 
@@ -130,18 +156,48 @@ def _measures(model: AspectModel) -> dict[str, str]:
     return {
         "posts": "count(*)",
         "scored": "count(aspect)",
-        "uncovered": f"count_if(lang NOT IN ({covered}))",
+        UNCOVERED + "{lang}": f"count_if(aspect IS NULL AND lang NOT IN ({covered}))",
     }
 
 
-def _details(model: AspectModel, counts: Mapping[str, int]) -> dict[str, Any]:
-    unscored = {
-        "with_no_known_term": counts["posts"] - counts["scored"] - counts["uncovered"],
-        "in_a_language_without_labels": counts["uncovered"],
-    }
-    return {
-        "counts": {"posts": counts["posts"], "scored": counts["scored"], "unscored": unscored},
-        "model_id": model.id,
-        "aspects": model.aspects,
-        "smoothing": model.smoothing,
-    }
+def _finish(
+    model: AspectModel,
+    model_folder: Location | None,
+    source: PostSource,
+    workspace: Workspace,
+    posts: Posts,
+    counts: Counter[str],
+) -> ScoreResult:
+    """Stage what readers of the scores need from the model, and describe the result."""
+    tables = {}
+    if model_folder is not None and (model_folder / TOPICS).exists():
+        tables[TOPIC_TERMS] = read_small_table(model_folder / TOPICS).select(["topic", "terms"])
+    for name, table in tables.items():
+        table = table.add_column(0, "model_id", pa.repeat(model.id, len(table)))
+        write_small_table(table, workspace.staging / name, part=model.id)
+    return ScoreResult(
+        input=posts.finish(),
+        counts=ScoreCounts.of(counts),
+        kept_columns=posts.kept_columns,
+        time_zone=source.settings.time_zone,
+        model_id=model.id,
+        aspects=model.aspects,
+        text_and_author=source.settings.scores.text_and_author,
+        tokenizer=model.tokenizer.to_json(),
+        corpus=str(source.found.folder) if isinstance(source.found, Corpus) else None,
+    )
+
+
+def _in_zone_of(corpus: Corpus, settings: Settings) -> Settings:
+    """Scores take the time zone that their corpus was prepared with, unless one is set."""
+    if "time_zone" in settings.model_fields_set:
+        return settings
+    return settings.model_copy(update={"time_zone": corpus.manifest["settings"]["time_zone"]})
+
+
+def _with_other_versions(model_folder: Location | None) -> list[Location]:
+    if model_folder is None:
+        return []
+    return (
+        model_folder.parent.children() if model_folder.parent.name == VERSIONS else [model_folder]
+    )

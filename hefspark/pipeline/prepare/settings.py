@@ -1,0 +1,5 @@
+"""The settings that decide a corpus."""
+
+from hefspark.pipeline.declaration import Declaration
+
+DECLARED = Declaration(settings=("input", "text", "time_zone"))
