@@ -16,6 +16,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that `import hefspark` loads neither Spark nor NumPy.
 _HOMES = {
     "AspectModel": "model.aspect_model",
+    "Filters": "scores.filters",
     "HefsparkError": "errors",
     "Settings": "settings",
     **dict.fromkeys(("fit", "prepare", "score", "train_topics"), "api"),

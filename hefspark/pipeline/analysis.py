@@ -1,13 +1,12 @@
-"""What the analyses share: tokenized posts from any INPUT, limited to aspects if asked."""
+"""What the analyses share: tokenized posts from any INPUT, filtered as asked."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from hefspark.aspects.score_columns import score_posts
 from hefspark.corpus.readers import ReadAccount
@@ -18,7 +17,7 @@ from hefspark.model.aspect_model import AspectModel
 from hefspark.model.in_use import model_folder_of
 from hefspark.pipeline.declaration import Declaration, GivenFiles
 from hefspark.pipeline.result import Lines, Result, out_folder
-from hefspark.scores.key import ScoreKey
+from hefspark.scores.filters import Filters, several
 from hefspark.settings import Settings
 from hefspark.spark.batches import column
 from hefspark.spark.progress import spark_step
@@ -38,9 +37,12 @@ class AnalysisResult(Result):
     input: ReadAccount = ReadAccount()
     model_id: str | None = None
     limited_to: tuple[str, ...] = ()
+    filters: str = ""
 
     def findings(self) -> Lines:
-        return self.input.lines()
+        yield from self.input.lines()
+        if self.filters:
+            yield "Filters", self.filters
 
 
 R = TypeVar("R", bound=AnalysisResult)
@@ -66,7 +68,7 @@ class Analysis:
     source: PostSource
     tokenizer: TokenizerSpec
     model: AspectModel | None
-    aspects: list[str]  # only posts about one of these are kept; none keeps all
+    filters: Filters
     read_from: list[Location]
 
     @classmethod
@@ -76,17 +78,27 @@ class Analysis:
         settings: Settings,
         model_folder: Place | None = None,
         aspects: Sequence[str] = (),
+        filters: Filters | None = None,
     ) -> Analysis:
-        if aspects and model_folder is None:
+        """Check the inputs. `aspects` adds to those of `filters`."""
+        filters = filters or Filters()
+        filters = replace(filters, aspects=(*filters.aspects, *several(aspects)))
+        filters.times(settings.time_zone)
+        if filters.aspects and model_folder is None:
             raise InputError("--aspect needs an aspect model. Add --model, such as results/model.")
         source = PostSource.find(inputs, settings)
         tokenizer = source.tokenizer()
         if model_folder is None:
-            return cls(source, tokenizer, None, [], source.named)
+            return cls(source, tokenizer, None, filters, source.named)
         model = AspectModel.load(model_folder_of(model_folder))
         open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
-        named = ScoreKey(model.aspects, model.smoothing, settings.time_zone).named(aspects)
-        return cls(source, tokenizer, model, named, [*source.named, locate(model_folder)])
+        read_from = [*source.named, locate(model_folder)]
+        return cls(source, tokenizer, model, filters.for_model(model.aspects), read_from)
+
+    @property
+    def aspects(self) -> list[str]:
+        """The aspects that the posts are limited to, as the model names them."""
+        return list(self.filters.aspects)
 
     def run(
         self,
@@ -105,9 +117,9 @@ class Analysis:
         def analyse(workspace: Workspace) -> R:
             analysed, account = self.read(workspace)
             scope = {"input": account, "model_id": model_id, "limited_to": tuple(self.aspects)}
-            return write(analysed).model_copy(update=scope)
+            return write(analysed).model_copy(update={**scope, "filters": str(self.filters)})
 
-        posts = (self.source.cache_key, self.tokenizer.to_json(), model_id, self.aspects)
+        posts = (self.source.cache_key, self.tokenizer.to_json(), model_id, str(self.filters))
         return declared.produce(
             result,
             Output(out_folder(out), kind),
@@ -140,27 +152,27 @@ class Analysis:
         return Output(locate(out), kind).produce(analyse, settings, (ours, cache_key), inputs)
 
     def read(self, workspace: Workspace) -> tuple[AnalysedPosts, ReadAccount]:
-        """The analysed, and the account of what was read."""
-        spark = self.source.spark()
+        """Read, tokenize, score and filter the posts. Also give the account of what was read."""
+        spark, zone = self.source.spark(), self.source.settings.time_zone
         with spark_step(spark, "Reading posts"):
             read = self.source.read(spark, workspace, self.tokenizer)
-            posts = read.frame
+            # What needs neither terms nor scores goes first, so that fewer posts get them.
+            early = Filters(self.filters.since, self.filters.until, self.filters.keywords)
+            posts = early.apply(read.frame, zone)
             if "terms" not in posts.columns:
                 posts = with_terms(posts, self.tokenizer)
             if self.model:
                 posts = self._scored(posts, self.model)
+            posts = replace(self.filters, since=None, until=None, keywords=()).apply(posts, zone)
             if posts is not read.frame:
                 posts = stored(posts, workspace.scratch / "posts")
             account = ReadAccount.model_validate(read.finish())
-        if self.aspects and posts.isEmpty():
-            raise InputError(f"No post is about {' or '.join(self.aspects)}. Choose other aspects.")
+        if self.filters and posts.isEmpty():
+            raise InputError(f"No post passes {self.filters}. Loosen the filters.")
         return AnalysedPosts(spark, posts, read.kept_columns, workspace), account
 
     def _scored(self, posts: DataFrame, model: AspectModel) -> DataFrame:
         # Scoring uses up `terms`, and the analyses still need them.
         posts = posts.withColumn("_terms", column("terms"))
         scored = score_posts(posts, model, tokenized=model.tokenizer == self.tokenizer)
-        scored = scored.drop("terms").withColumnRenamed("_terms", "terms")
-        if not self.aspects:
-            return scored
-        return scored.filter(F.arrays_overlap("aspects", F.array(*map(F.lit, self.aspects))))
+        return scored.drop("terms").withColumnRenamed("_terms", "terms")

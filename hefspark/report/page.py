@@ -1,7 +1,6 @@
 """Rendering a template to one file that holds all it needs."""
 
 import functools
-import html
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from hefspark import __version__
 from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
-from hefspark.text.normal_form import LINK
+from hefspark.text.mask import mask_text
 
 REPORT = "report.html"
 MAX_ASPECTS = 50
@@ -22,9 +21,6 @@ _QUOTED_CHARACTERS = 280
 READ_CHARACTERS = 4 * _QUOTED_CHARACTERS
 """How much of a post to fetch for `masked`, which may shorten it."""
 
-# Links go too, as many hold a handle.
-_LINKS = re.compile(rf"{LINK}|[A-Za-z0-9.-]+\.[A-Za-z]{{2,}}/[!-~]*")
-_HANDLES = re.compile(r"[A-Za-z0-9_.+-]*[@＠](?:[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*|\w+)")
 _JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fffｦ-ﾟ]")
 
 
@@ -63,8 +59,7 @@ def quotes_posts(settings: Settings) -> bool:
 
 def masked(text: str) -> str:
     """A post fit to quote: short, and without handles, e-mail addresses or links."""
-    unlinked = _LINKS.sub("[link]", html.unescape(text[:READ_CHARACTERS]))
-    return shortened(_HANDLES.sub("@…", unlinked), _QUOTED_CHARACTERS)
+    return shortened(mask_text(text[:READ_CHARACTERS]), _QUOTED_CHARACTERS)
 
 
 def shortened(text: str, length: int = 60) -> str:
