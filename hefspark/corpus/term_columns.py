@@ -6,30 +6,30 @@ from pyspark.sql.types import ArrayType, StringType, StructField
 
 from hefspark.settings import Settings
 from hefspark.spark.batches import add_columns
-from hefspark.tables import read_table
-from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
+from hefspark.tables import read_list
+from hefspark.text.handles import without_own_name
+from hefspark.text.tokenizer import RULES_VERSION, TokenizerSpec, open_tokenizer
 
 TOKEN_COLUMNS = ("lang", "terms")
 
 
 def with_terms(posts: DataFrame, spec: TokenizerSpec) -> DataFrame:
-    """`posts` with the `lang` and `terms` of its `text`."""
+    """`posts` with the `lang` and `terms` of its `text`, less each author's own screen name."""
+    has_names = "screen_name" in posts.columns and spec.rules_version > 1
 
     def tokenize(batch: pa.RecordBatch) -> list[pa.Array]:
-        tokenized = open_tokenizer(spec)(batch["text"])
-        return [tokenized.language, tokenized.terms]
+        _, language, terms = open_tokenizer(spec)(batch["text"])
+        return [language, without_own_name(terms, batch["screen_name"]) if has_names else terms]
 
     fields = [StructField("lang", StringType()), StructField("terms", ArrayType(StringType()))]
     return add_columns(posts, fields, tokenize)
 
 
-def tokenizer_from(settings: Settings) -> TokenizerSpec:
-    text, own_words = settings.text, []
-    if text.stop_words:
-        table = read_table(text.stop_words, settings)
-        # A word list has no header, so the first row is words too.
-        rows = (table.columns, *(cells for _, cells in table.rows))
-        own_words = [word for cells in rows for cell in cells for word in cell.split()]
+def tokenizer_from(settings: Settings, rules_version: int = RULES_VERSION) -> TokenizerSpec:
+    """The tokenizer that the settings describe. Posts added to an older table take its version."""
+    text = settings.text
+    listed = read_list(text.stop_words, settings, what="stop word list") if text.stop_words else []
+    own_words = [word for entry in listed for word in entry.split()]
     return TokenizerSpec.create(
-        text.dictionary, text.user_dictionary, own_words, text.default_stop_words
+        text.dictionary, text.user_dictionary, own_words, text.default_stop_words, rules_version
     )

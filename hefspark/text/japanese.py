@@ -1,4 +1,4 @@
-"""Japanese terms: base forms of nouns, verbs and adjectives, from MeCab."""
+"""MeCab and its dictionaries: tokens, base forms and readings."""
 
 import csv
 import functools
@@ -92,22 +92,25 @@ class Mecab:
         column = self._layout.reading_column
         readings = ((features[column:] or ["*"], surface) for features, surface in tokens)
         parts = (surface if found[0] in ("*", "") else found[0] for found, surface in readings)
-        return "".join(parts).translate(_HIRAGANA)
+        reading = "".join(parts).translate(_HIRAGANA)
+        return reading.removesuffix("ー") if len(reading) > 3 else reading  # サーバー and サーバ
 
-    def terms(self, token_line: str, stop_words: frozenset[str]) -> list[str]:
-        """The term of one line of `parse`'s output, if it has one."""
-        features, surface = _split(token_line)
-        layout = self._layout
-        if len(features) < 2 or features[0] not in layout.content_classes:
-            return []
+    def knows(self, word: str) -> bool:
+        """Whether the dictionary has this as one word."""
+        tokens = self.morphemes(word)
+        return len(tokens) == 1 and tokens[0].base is not None
+
+    def content_word(self, morpheme: Morpheme) -> str | None:
+        """The base form of a noun, verb or adjective, in lower case."""
+        surface, tags, base = morpheme
+        if len(tags) < 2 or tags[0] not in self._layout.content_classes:
+            return None
         # Suffixes of nouns (駅, 代, 病) carry content; those of verbs (れる) do not.
-        is_inflection = features[1] == "接尾" and features[0] != "名詞"
-        if is_inflection or features[1] in layout.empty_subclasses:
-            return []
-        base = features[layout.base_form_column] if len(features) > layout.base_form_column else "*"
-        term = (surface if base == "*" else base).lower()
-        is_word = any(map(str.isalpha, term)) and not _TOO_SHORT.fullmatch(term)
-        return [term] if is_word and term not in stop_words else []
+        is_inflection = tags[1] == "接尾" and tags[0] != "名詞"
+        if is_inflection or tags[1] in self._layout.empty_subclasses:
+            return None
+        word = (surface if base is None else base).lower()
+        return word if any(map(str.isalpha, word)) and not _TOO_SHORT.fullmatch(word) else None
 
     def morpheme(self, token_line: str) -> Morpheme:
         """One line of `parse`'s output, with its tags."""
@@ -136,7 +139,7 @@ def portable_name(dictionary: str) -> str:
 
 def _split(token_line: str) -> tuple[list[str], str]:
     features, _, surface = token_line.partition("\t")
-    return next(csv.reader([features]), []), surface
+    return next(csv.reader([features])) if '"' in features else features.split(","), surface
 
 
 def _dictionary_folder(dictionary: str) -> Path:

@@ -10,17 +10,18 @@
 import functools
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from hefspark.errors import InputError
-from hefspark.text.english import inflections
 from hefspark.text.mask import as_text_array, unescape, without_links_or_handles
 from hefspark.text.normal_form import nfkc
-from hefspark.text.tokenizer import Tokenizer, TokenizerSpec, open_tokenizer
+
+if TYPE_CHECKING:
+    from hefspark.text.tokenizer import Tokenizer
 
 # The letters, digits and marks of scripts with spaces, from Latin to Sinhala, then some later ones.
 _SPACED = (
@@ -92,6 +93,8 @@ def _rule(keyword: str) -> _Rule:
         right = r"(?:$|[^\pL\pM\pN_])" if word[0] == "#" else r"(?:$|[^a-z0-9_])"
     written = left + literal + ("" if is_prefix else right)
     if _SPACED_WORD.fullmatch(word) and not is_prefix:
+        from hefspark.text.english import inflections
+
         terms = sorted({word, *_tokenizer()([word]).terms[0].as_py()[:1]})
         stems = {term[: max(3, len(term) - _LONGEST_ENDING)] for term in terms}
         stems.update(form for term in terms for form in inflections(term))
@@ -102,8 +105,10 @@ def _rule(keyword: str) -> _Rule:
 
 
 @functools.cache
-def _tokenizer() -> Tokenizer:
+def _tokenizer() -> "Tokenizer":
     """Always the same one, so that a keyword finds the same posts in every command."""
+    from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer  # slow to import
+
     return open_tokenizer(TokenizerSpec.create(default_stop_words=False))
 
 

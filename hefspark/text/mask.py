@@ -21,10 +21,8 @@ MENTION = r"@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*"
 
 # Without its scheme, a link is known by a path, a subdomain of a host of personal pages, or both.
 _PERSONAL_HOSTS = r"bsky\.social|github\.io|(?:hatenablog|tumblr|blogspot|wordpress|substack)\.com"
-_BARE_LINK = (
-    r"(?:[A-Za-z0-9-]+\.)+(?:(?:com|org|net|edu|gov|info|social|app|dev|[a-ik-z][a-z]|jp)/[!-~]*"
-    rf"|{_PERSONAL_HOSTS})"
-)
+_TOP_DOMAIN = "[a-z]{3,}|[a-ik-z][a-z]|jp"  # not "js"
+_BARE_LINK = rf"(?:[A-Za-z0-9-]+\.)+(?:(?i:{_TOP_DOMAIN})/[!-~]*|{_PERSONAL_HOSTS})"
 
 _ASCII_NAME = "[A-Za-z0-9_Ａ-Ｚａ-ｚ０-９＿]+"
 _NAME = r"[0-9_０-９＿\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}]+"
@@ -57,8 +55,7 @@ def unescape(texts: pa.Array) -> pa.Array:
 
 def mask(texts: pa.Array) -> pa.Array:
     """Texts fit to show or send: a link becomes [link], and a handle or an address @…."""
-    unlinked = _replace_links(unescape(texts.cast(pa.string())), LINK_MARK)
-    return pc.replace_substring_regex(unlinked, _SHOWN_HANDLE, HANDLE_MARK)
+    return _replace(unescape(texts.cast(pa.string())), _SHOWN_HANDLE, LINK_MARK, HANDLE_MARK)
 
 
 def mask_text(text: str, author: str | None = None) -> str:
@@ -72,11 +69,11 @@ def mask_text(text: str, author: str | None = None) -> str:
 
 def without_links_or_handles(texts: pa.Array) -> pa.Array:
     """Texts with a space for each link, handle and address, to take terms from."""
-    return pc.replace_substring_regex(_replace_links(texts, " "), _HANDLE, " ")
+    return _replace(texts, _HANDLE, " ", " ")
 
 
-def _replace_links(texts: pa.Array, mark: str) -> pa.Array:
-    """In two steps, so that a word glued to "pic.twitter.com/" is not taken for a subdomain."""
-    for pattern in (LINK, _BARE_LINK):
+def _replace(texts: pa.Array, handle: str, link_mark: str, handle_mark: str) -> pa.Array:
+    """Bare links go last, or they would take a glued word or a handle for a subdomain."""
+    for pattern, mark in ((LINK, link_mark), (handle, handle_mark), (_BARE_LINK, link_mark)):
         texts = pc.replace_substring_regex(texts, pattern, mark)
     return texts

@@ -17,7 +17,7 @@ from hefspark.text.mask import mask_text
         ("id:hana-k と u/hana_k", "@… と @…"),
         ("転発//@小明的猫:好", "転発//@…好"),
         ("by &#64;hana", "by @…"),
-        ("see example.com/hana and hana.github.io", "see [link] and [link]"),
+        ("see hana.blog/x and hana.github.io", "see [link] and [link]"),
         ("roadpic.twitter.com/Ab1", "road[link]"),
         ("shut https://www. example.org/road-clo sures … sorry", "shut [link] sorry"),
         ("Meet me @ noon, 3/4 and/or Node.js/Vue", "Meet me @ noon, 3/4 and/or Node.js/Vue"),
