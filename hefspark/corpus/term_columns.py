@@ -8,7 +8,7 @@ from hefspark.settings import Settings
 from hefspark.spark.batches import add_columns
 from hefspark.tables import read_list
 from hefspark.text.handles import without_own_name
-from hefspark.text.tokenizer import RULES_VERSION, TokenizerSpec, open_tokenizer
+from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 TOKEN_COLUMNS = ("lang", "terms")
 
@@ -25,11 +25,11 @@ def with_terms(posts: DataFrame, spec: TokenizerSpec) -> DataFrame:
     return add_columns(posts, fields, tokenize)
 
 
-def tokenizer_from(settings: Settings, rules_version: int = RULES_VERSION) -> TokenizerSpec:
-    """The tokenizer that the settings describe. Posts added to an older table take its version."""
+def tokenizer_from(settings: Settings) -> TokenizerSpec:
+    """The tokenizer that the settings describe."""
     text = settings.text
     listed = read_list(text.stop_words, settings, what="stop word list") if text.stop_words else []
     own_words = [word for entry in listed for word in entry.split()]
     return TokenizerSpec.create(
-        text.dictionary, text.user_dictionary, own_words, text.default_stop_words, rules_version
+        text.dictionary, text.user_dictionary, own_words, text.default_stop_words
     )
