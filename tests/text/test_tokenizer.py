@@ -178,7 +178,8 @@ def test_spellings_of_a_word_have_one_reading(dictionary):
     "name",
     [
         "@qzxv", "＠ｑｚｘｖ", "thanks@qzxv", "qzxv.k@example.com", "qzxv[at]example.com",
-        "RT qzxv:", "id:qzxv", "u/qzxv", "qzxv_99", "example.com/qzxv", "qzxv.bsky.social", "&#64;qzxv",
+        "RT qzxv:", "id:qzxv", "u/qzxv", "qzxv_99", "example.com/qzxv",
+        "qzxv.bsky.social", "&#64;qzxv",
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("post", ["電車{}が遅れた", "The train {} was late", "El tren {} llegó"])
