@@ -1,0 +1,94 @@
+"""Each post's `kind`: original, reply, retweet or automatic.
+
+A post is automatic if an app that writes posts sent it, or if it follows a template: a check-in's,
+or one that the corpus repeats. docs/methods/kinds.md gives the reasons and the precision.
+"""
+
+from collections.abc import Collection
+from importlib import resources
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+_LINK_OR_NUMBER = r"https?://\S+|\d+"
+_TWO_NUMBERS = r"\d\D+\d"
+_CHECK_IN = r"^I'm at .+ https?://|\(@ .+\).* https?://|://(?:4sq\.com|(?:www\.)?swarmapp\.com)/"
+_READ_CHARACTERS = 300
+_OPENING_BYTES = 24  # as many Latin letters, or eight Japanese ones
+_REPEATS_BY_ONE_AUTHOR = 10
+_REPEATS_BY_ALL, _SHARE_OF_ALL = 20, 0.001
+_MAX_TEMPLATES = 10_000
+
+
+def with_kind(posts: DataFrame, templates: Collection[int] = ()) -> DataFrame:
+    """`posts` with `kind`, from whichever of `text`, `client`, `is_retweet`, `is_reply` it has."""
+
+    def flag(name: str) -> Column:
+        return F.col(name) if name in posts.columns else F.lit(False)
+
+    is_automatic = F.lit(False)
+    if "client" in posts.columns:
+        is_automatic |= _is_automatic_client()
+    if "text" in posts.columns:
+        is_automatic |= F.col("text").contains("://") & _start().rlike(_CHECK_IN)
+    if templates:
+        # As SQL, because `isin` makes a call to the JVM for each value.
+        posts = posts.withColumn("kind", _skeleton())
+        is_automatic |= F.expr(f"kind IN ({', '.join(f'{number}L' for number in templates)})")
+    kind = F.when(flag("is_retweet"), "retweet").when(is_automatic, "automatic")
+    return posts.withColumn("kind", kind.when(flag("is_reply"), "reply").otherwise("original"))
+
+
+def find_templates(posts: DataFrame) -> list[int]:
+    """Find the skeletons that one author, or the whole corpus, repeats. This runs a Spark job.
+
+    There are none if they would take over half of the posts: such a corpus is about its templates.
+    """
+    skeleton = F.when(~F.col("is_retweet"), _skeleton()).alias("skeleton")
+    author = F.when(skeleton.isNotNull(), F.col("user_id")).alias("author")
+    by_author = posts.select(skeleton, author).groupBy("skeleton", "author").count()
+    by_one = F.max(F.when(F.col("author").isNotNull(), F.col("count")))
+    counted = by_author.groupBy("skeleton").agg(F.sum("count").alias("all"), by_one.alias("one"))
+    # Every rare skeleton joins the row of the posts that have none, which gives the total.
+    is_repeated = (F.col("one") >= _REPEATS_BY_ONE_AUTHOR) | (F.col("all") >= _REPEATS_BY_ALL)
+    rows = (
+        counted.groupBy(F.when(is_repeated, F.col("skeleton")).alias("skeleton"))
+        .agg(F.sum("all").alias("all"), F.coalesce(F.max("one"), F.lit(0)).alias("one"))
+        .orderBy(F.col("skeleton").isNotNull(), F.desc("all"), "skeleton")
+        .take(_MAX_TEMPLATES)
+    )
+    total = sum(row["all"] for row in rows)
+    templates = [
+        row
+        for row in rows
+        if row["skeleton"] is not None
+        and (row["one"] >= _REPEATS_BY_ONE_AUTHOR or row["all"] >= _SHARE_OF_ALL * total)
+    ]
+    is_most_of_corpus = 2 * sum(row["all"] for row in templates) > total
+    return [] if is_most_of_corpus else [row["skeleton"] for row in templates]
+
+
+def _skeleton() -> Column:
+    """A hash of what a template would keep of a post, or null if it shows no sign of one.
+
+    Of a post with a link that is its opening, as a title or a place follows. Of one with a
+    hashtag or two numbers it is the whole. Links and numbers are left out.
+    """
+    start = _start()
+    fixed = F.trim(F.regexp_replace(start, _LINK_OR_NUMBER, "")).cast("binary")
+    has_link, has_sign = start.contains("://"), start.contains("#") | start.rlike(_TWO_NUMBERS)
+    kept = F.substr(fixed, F.lit(1), F.when(has_link, _OPENING_BYTES).otherwise(1 << 16))
+    is_candidate = ~start.startswith("@") & (has_link | has_sign)
+    return F.when(is_candidate & (F.length(fixed) >= _OPENING_BYTES), F.xxhash64(kept))
+
+
+def _start() -> Column:
+    return F.substring("text", 1, _READ_CHARACTERS)
+
+
+def _is_automatic_client() -> Column:
+    listed = (resources.files(__package__) / "automatic_clients.txt").read_text("utf-8")
+    patterns = [line for line in listed.splitlines() if line and not line.startswith("#")]
+    client = F.lower("client")
+    is_official = client.rlike("^(?:twitter (?!for websites)|tweetdeck|tweetbot)")  # most posts
+    return ~is_official & client.rlike("|".join(patterns))
