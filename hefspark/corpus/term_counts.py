@@ -1,5 +1,6 @@
 """The aggregation of terms by period that mood, bursts and nowcast share."""
 
+import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,8 +20,8 @@ _ARROW = "spark.sql.execution.arrow.pyspark.enabled"
 
 
 def readable(posts: DataFrame) -> DataFrame:
-    """A post in a third language has no terms, and would only dilute the others."""
-    return posts.where(F.col("lang").isin(*SUPPORTED, UNDETERMINED))
+    """Leave out posts whose language got no terms, as they would only dilute the others."""
+    return posts.where(F.col("lang").isin(*SUPPORTED, UNDETERMINED) | (F.size("terms") > 0))
 
 
 def utterance() -> Column:
@@ -55,7 +56,8 @@ def lookup(spark: SparkSession, **columns: ArrayLike) -> DataFrame:
     table = pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
     kinds = {"i": "bigint", "f": "double"}
     fields = ", ".join(f"{n}: {kinds.get(kind.kind, 'string')}" for n, kind in table.dtypes.items())
-    rows = F.from_json(F.lit(table.to_json(orient="records")), f"array<struct<{fields}>>")
+    records = json.dumps(table.to_dict("records"))  # pandas would round to ten decimals
+    rows = F.from_json(F.lit(records), f"array<struct<{fields}>>")
     return F.broadcast(spark.range(1, numPartitions=1).select(F.inline(rows)))
 
 

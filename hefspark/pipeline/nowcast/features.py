@@ -13,8 +13,7 @@ from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS
 from hefspark.corpus.term_counts import lookup, to_pandas
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.store.locations import Location
-from hefspark.tables import plain_name, read_table
+from hefspark.tables import TableInput, read_list
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 _HEADERS = ("term", "terms", "word", "words", "keyword", "keywords", "phrase", "keyphrase", "単語")
@@ -53,20 +52,14 @@ class Choice(NamedTuple):
         return joined.withColumn(name, F.col("number").cast("int")).drop("number")
 
 
-def read_candidates(file: Location, tokenizer: TokenizerSpec, settings: Settings) -> list[str]:
-    """Each listed word or phrase as its terms, with spaces between them."""
-    table = read_table(file, settings, expect=_HEADERS)
-    named = [at for at, name in enumerate(table.columns) if plain_name(name) in _HEADERS]
-    if named:
-        phrases = [cells[named[0]] for _, cells in table.rows]
-    else:
-        rows = (table.columns, *(cells for _, cells in table.rows))
-        phrases = [phrase for cells in rows for cell in cells for phrase in cell.split(",")]
+def read_candidates(given: TableInput, tokenizer: TokenizerSpec, settings: Settings) -> list[str]:
+    """Read each listed word or phrase as its terms, with spaces between them."""
+    phrases = read_list(given, settings, _HEADERS, "list of terms")
     tokenized = open_tokenizer(tokenizer)(phrases).terms.to_pylist()
     # A hashtag's terms are its words, and then itself.
     found = {terms[-1] if "#" in terms[-1] else " ".join(terms) for terms in tokenized if terms}
     if not found:
-        raise InputError(f"{file} has no terms, or only stop words. Write one phrase a line.")
+        raise InputError("--terms lists no words, or only stop words. Write one phrase a line.")
     return sorted(found)
 
 

@@ -1,19 +1,21 @@
 """Validation that moves forward in time, with every choice made on the past. No Spark.
 
-A learner fits all its candidate settings at a cut, on the periods before it. The errors of one
-cut's next periods help to choose among the candidates at later cuts, so each cut is fitted once.
+A learner fits all its candidate settings at a cut, on the values reported by then. The errors of
+the periods after one cut choose among the candidates at later cuts, so each cut is fitted once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 from threadpoolctl import threadpool_limits
 
+from hefspark.errors import InputError
+from hefspark.pipeline.nowcast.baselines import Baselines, History, best_average, reported
 from hefspark.spark.progress import step as progress
 
 MIN_TRAINING = 6
@@ -36,119 +38,98 @@ Learner = Callable[[np.ndarray], Candidates]
 
 @dataclass(frozen=True)
 class Plan:
-    """A cut is the number of periods that are known at it."""
+    """A cut is the first period that a fit estimates. The last cut is where the target ends."""
 
-    tuning_cuts: list[int]
-    test_cuts: list[int]
-    step: int
+    times: np.ndarray  # (periods,) in units of a usual period
+    cuts: list[int]
+    first_test: int
+    delay: int
 
     @classmethod
-    def of(cls, known: int, test_periods: int, step: int, most_tuning_cuts: int) -> Plan:
+    def of(
+        cls, times: np.ndarray, known: int, delay: int, tested: int, step: int, tuning_cuts: int
+    ) -> Plan:
         """A short series keeps half of its periods for the first training."""
-        first = known - min(test_periods, known // 2)
-        tuning = list(range(first - step, max(MIN_TRAINING, first // 6) - 1, -step))
-        return cls(
-            sorted(tuning[:most_tuning_cuts]) or [MIN_TRAINING], [*range(first, known, step)], step
+        first = known - min(tested, known // 2)
+        earliest = int(np.searchsorted(reported(times, times, delay), MIN_TRAINING))
+        if earliest > first:
+            raise InputError(
+                f"With a delay of {delay} periods, under {MIN_TRAINING} of the {known} periods are "
+                "reported before the first test. Lower --delay or nowcast.test_periods."
+            )
+        tuning = range(first - step, max(earliest, first // 6) - 1, -step)[:tuning_cuts]
+        cuts = {*(tuning or [earliest]), *range(first, known, step), known}
+        return cls(times, sorted(cuts), first, delay)
+
+    def training(self, cut: int) -> int:
+        """How many periods the fit at a cut may learn from."""
+        return (
+            cut if cut == self.cuts[-1] else int(reported(self.times, self.times[cut], self.delay))
         )
 
 
-class Forecast(NamedTuple):
-    """Each is (periods, targets), for the periods after a cut."""
+class Walk(NamedTuple):
+    """The fits of a walk through the cuts."""
 
-    text: np.ndarray
-    with_last_value: np.ndarray
-    mean: np.ndarray
-    last_value: np.ndarray
-
-
-class Validation(NamedTuple):
-    tested: Forecast  # from the first test cut to the last known period
-    later: Forecast  # of the periods after that
+    estimates: np.ndarray  # (cuts, periods, targets) by each cut's chosen candidate
+    fit: np.ndarray  # (periods,) the cut whose fit estimates each period; -1 before the first
     final: Candidates  # fitted to all known periods
     chosen: np.ndarray  # (targets,) the final candidate of each
 
+    def unseen(self, target: int, periods: np.ndarray | None = None) -> np.ndarray:
+        """Each period's estimate by its own fit, or that fit's estimate of these `periods`."""
+        places = np.arange(len(self.fit)) if periods is None else periods
+        return np.where(self.fit >= 0, self.estimates[self.fit, places, target], np.nan)
 
-def validate(
-    learn: Learner,
-    learn_finally: Learner,
-    values: np.ndarray,
-    plan: Plan,
-    is_joint: bool = False,
-) -> Validation:
-    """`values` is (known periods, targets); learners also estimate the periods after those.
+
+def walk_forward(
+    learn: Learner, learn_finally: Learner, values: np.ndarray, plan: Plan, is_joint: bool = False
+) -> Walk:
+    """Fit at each cut. `values` is (known periods, targets); learners estimate later ones too.
 
     `is_joint`: the targets share one model, and so one candidate.
     """
-    known, cuts = len(values), [*plan.tuning_cuts, *plan.test_cuts, len(values)]
-    fitted: dict[int, np.ndarray] = {}
-    forecasts = []
+    known, targets = values.shape
+    estimates, misses = [], None
     # The arrays are small, so more threads only wait for each other.
     with progress("Fitting") as report, threadpool_limits(1):
-        for done, cut in enumerate(cuts):
-            mean, spread = values[:cut].mean(axis=0), _spread(values[:cut])
-            candidates = (learn if cut < known else learn_finally)((values[:cut] - mean) / spread)
-            estimates = candidates.estimates * spread + mean
-            if cut >= plan.test_cuts[0]:
-                past = _Past(values[:cut], fitted, plan.step)
-                chosen = past.best_candidates(is_joint)
-                end = min(cut + plan.step, known) if cut < known else estimates.shape[1]
-                forecasts.append(past.forecast(estimates, chosen, end))
-            fitted[cut] = estimates
-            report(done + 1, len(cuts))
-    tested = Forecast(*map(np.concatenate, zip(*forecasts[:-1], strict=True)))
+        for done, (cut, end) in enumerate(pairwise([*plan.cuts, known]), 1):
+            past = values[: plan.training(cut)]
+            mean, spread = past.mean(axis=0), np.where(np.ptp(past, axis=0), past.std(axis=0), 1)
+            candidates = (learn if cut < known else learn_finally)((past - mean) / spread)
+            scaled = candidates.estimates * spread + mean
+            misses = np.zeros((len(scaled), known, targets)) if misses is None else misses
+            errors = ((misses[:, : len(past)] / spread) ** 2).sum(axis=1)
+            if is_joint:
+                errors[:] = errors.sum(axis=1, keepdims=True)
+            chosen = errors.argmin(axis=0)
+            estimates.append(scaled[chosen, :, np.arange(targets)].T)
+            misses[:, cut:end] = scaled[:, cut:end] - values[cut:end]
+            report(done, len(plan.cuts))
+    fit = np.searchsorted(plan.cuts, np.arange(len(plan.times)), side="right") - 1
     final = candidates._replace(weights=candidates.weights * spread)
-    return Validation(tested, forecasts[-1], final, chosen)
+    return Walk(np.stack(estimates), fit, final, chosen)
 
 
-@dataclass(frozen=True)
-class _Past:
-    """All that is known at a cut: the values before it, and the estimates made at earlier cuts."""
+def combine(
+    walks: Sequence[Walk], target: int, values: np.ndarray, history: History, plan: Plan
+) -> tuple[np.ndarray, Baselines]:
+    """Average the estimate without text, each walk's estimate, and the last value moved by the
+    change in each walk's estimate. `values` are those of the known periods.
 
-    values: np.ndarray
-    fitted: dict[int, np.ndarray]
-    step: int
-
-    def best_candidates(self, is_joint: bool) -> np.ndarray:
-        misses = [self.fitted[cut][:, cut:end] - self.values[cut:end] for cut, end in self._blocks]
-        errors = ((np.concatenate(misses, axis=1) / _spread(self.values)) ** 2).sum(axis=1)
-        if is_joint:
-            errors[:] = errors.sum(axis=1, keepdims=True)
-        return errors.argmin(axis=0)
-
-    def forecast(self, estimates: np.ndarray, chosen: np.ndarray, end: int) -> Forecast:
-        cut, targets = len(self.values), list(enumerate(chosen))
-        text = np.stack([estimates[candidate, :, target] for target, candidate in targets], axis=1)
-        blended = [self._blend(text[:, target], target, best, end) for target, best in targets]
-        constants = (np.tile(row, (end - cut, 1)) for row in (self.values.mean(0), self.values[-1]))
-        return Forecast(text[cut:end], np.stack(blended, axis=1), *constants)
-
-    @property
-    def _blocks(self) -> list[tuple[int, int]]:
-        return [(cut, min(cut + self.step, len(self.values))) for cut in self.fitted]
-
-    def _blend(self, text: np.ndarray, target: int, candidate: int, end: int) -> np.ndarray:
-        """The average of three estimates that would have done best at earlier cuts.
-
-        Weights that add up to 1 cannot overshoot at a turning point, as free ones do.
-        """
-        values = self.values[:, target]
-        misses = [
-            _ingredients(self.fitted[cut][candidate, :, target], values[:cut], stop)
-            - values[cut:stop, None]
-            for cut, stop in self._blocks
-        ]
-        errors = np.concatenate(misses) / _spread(values)
-        # The row of ones only sets the weights' sum; their proportions are the best for any sum.
-        wanted = np.append(np.zeros(len(errors)), 1)
-        weights, _ = optimize.nnls(np.vstack([errors, np.ones(errors.shape[1])]), wanted)
-        return _ingredients(text, values, end) @ (weights / weights.sum())
-
-
-def _ingredients(text: np.ndarray, known: np.ndarray, end: int) -> np.ndarray:
-    """The last value, the text's estimate, and the last value moved by the text's change."""
-    coming, last = text[len(known) : end], known[-1]
-    return np.stack([np.full(len(coming), last), coming, last + coming - text[len(known) - 1]], 1)
-
-
-def _spread(values: np.ndarray) -> np.ndarray:
-    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
+    After the target ends, the last value grows older with each period. The weights there are
+    those that did best at about that age.
+    """
+    times, known = plan.times, len(values)
+    ages = np.maximum(np.rint(times - history.times[-1]), 1)
+    delays = np.minimum(2 ** np.floor(np.log2(ages)), known // 4).astype(int)
+    delays[:known] = plan.delay
+    columns = np.zeros((1 + len(Baselines._fields), len(times)))
+    for delay in np.unique(delays):
+        baselines, seen = history.baselines(times, delay), reported(times[:known], times, delay)
+        texts, last = [walk.unseen(target) for walk in walks], (seen - 1).clip(0)
+        moved = [values[last] + w.unseen(target) - w.unseen(target, last) for w in walks]
+        guesses = np.stack([*moved, *texts, baselines.without_text], axis=1)
+        average = best_average(guesses, guesses[:known] - values[:, None], seen)
+        columns[:, delays == delay] = np.stack([average, *baselines])[:, delays == delay]
+    return columns[0], Baselines(*columns[1:])

@@ -9,13 +9,16 @@ from sklearn.linear_model import enet_path
 
 from hefspark.pipeline.nowcast.forward import Candidates, Learner
 
-HALF_LIVES = (0, 2, 4, 8)
-"""In periods. A few hundred posts give a noisy share, which earlier periods can steady."""
-
+# A half-life in periods, and a power of the shares. A few hundred posts give a noisy share, which
+# earlier periods can steady. The root gives a rare term about the same noise as a common one, and
+# the share itself can follow the target far beyond its usual range.
+_FORMS = ((0, 1), (0, 0.5), (2, 0.5), (4, 0.5), (8, 0.5))
 _STRENGTHS = np.geomspace(0.5, 0.01, 5)
 _MIN_PRESENCE = 0.2  # of the known periods
 _MAX_FEATURES = 1000  # for the methods that iterate
 _SAMPLES, _SAMPLED_FEATURES, _CONSENSUS = 16, 200, 0.5
+
+_HARMONICS, _MIN_SEASONAL_PERIODS = 3, 24
 
 _L1_SHARES = {"lasso": 1, "elastic-net": 0.9}
 
@@ -38,43 +41,57 @@ def linear_learner(
     kinds: np.ndarray,
     is_listed: bool,
     seed: int,
+    season: float | None = None,
 ) -> Learner:
     """`counts` is (periods, features). `kinds` has each feature's words, or 0 for an aspect.
 
-    `is_listed`: the user chose the terms, so rare ones stay.
+    `is_listed`: the user chose the terms, so rare ones stay. With a `season`, terms must explain
+    what the time of the season does not, and the estimates are the sum of both parts.
     """
     is_plain = method == "keyphrase"
-    half_lives = HALF_LIVES[:1] if is_plain else HALF_LIVES
-    shares = [smoothed_shares(counts, posts, times, half_life) for half_life in half_lives]
-    # The root gives a rare term's share about the same noise as a common one's.
-    features = shares if is_plain else [np.sqrt(share) for share in shares]
+    forms = _FORMS[:1] if is_plain else _FORMS
+    features = [smoothed_shares(counts, posts, times, life) ** power for life, power in forms]
     names = [
         "the sum of the shares"
         if is_plain
-        else f"half-life {half_life} and strength {strength:.2g}"
-        for half_life, strength in product(half_lives, _STRENGTHS)
+        else f"half-life {half_life}, power {power} and strength {strength:.2g}"
+        for (half_life, power), strength in product(forms, _STRENGTHS)
     ]
 
     def learn(targets: np.ndarray) -> Candidates:
         known = len(targets)
         is_present = (counts[:known] > 0).mean(axis=0) >= (0 if is_listed else _MIN_PRESENCE)
-        usable = np.flatnonzero(is_present & (np.ptp(shares[0][:known], axis=0) > 1e-12))
-        parts = []
-        for whole in features:
+        usable = np.flatnonzero(is_present & (np.ptp(features[0][:known], axis=0) > 1e-12))
+        parts, waves = [], _waves(times, known, season)
+        on_waves = np.linalg.pinv(waves[:known], 1e-6)
+        usual = waves @ (on_waves @ targets)
+        unusual = (targets - usual[:known]).T
+        for whole, (_, power) in zip(features, forms, strict=True):
             mean, spread = whole[:known, usable].mean(axis=0), whole[:known, usable].std(axis=0)
             standard = (whole[:, usable] - mean) / spread
+            standard -= waves @ (on_waves @ standard[:known])
             if is_plain:
-                fits = [_keyphrase(standard[:known] * spread, y) * spread for y in targets.T]
+                fits = [_keyphrase(standard[:known] * spread, y) * spread for y in unusual]
             else:
-                fits = [_path(method, standard[:known], y, kinds[usable], seed) for y in targets.T]
+                fits = [_path(method, standard[:known], y, kinds[usable], seed) for y in unusual]
             weights = np.zeros((2, len(fits[0]), counts.shape[1], len(fits)))
             weights[0][:, usable] = fitted = np.stack(fits, axis=-1)
-            weights[1][:, usable] = fitted / (spread * (1 if is_plain else 2 * mean))[:, None]
-            parts.append((standard @ fitted, *weights))
+            weights[1][:, usable] = fitted / (spread * (1 if power == 1 else 2 * mean))[:, None]
+            parts.append((usual + standard @ fitted, *weights))
         estimates, weights, post_weights = map(np.concatenate, zip(*parts, strict=True))
         return Candidates(estimates, weights, post_weights, weights[:, :0], names)
 
     return learn
+
+
+def _waves(times: np.ndarray, known: int, season: float | None) -> np.ndarray:
+    """(periods, waves) a constant, and sines and cosines once a whole season is known."""
+    if not season or known < _MIN_SEASONAL_PERIODS or times[known - 1] - times[0] < season:
+        return np.ones((len(times), 1))
+    angles = (
+        2 * np.pi / season * times[:, None] * np.arange(1, min(_HARMONICS, (season - 0.5) // 2) + 1)
+    )
+    return np.column_stack([np.ones(len(times)), np.sin(angles), np.cos(angles)])
 
 
 def _keyphrase(shares: np.ndarray, target: np.ndarray) -> np.ndarray:

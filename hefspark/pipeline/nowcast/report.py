@@ -1,6 +1,5 @@
 """The report of `nowcast`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +7,14 @@ import pandas as pd
 
 from hefspark.corpus.periods import time_format
 from hefspark.pipeline.nowcast.estimate import Nowcast
-from hefspark.pipeline.nowcast.periods import Periods
+from hefspark.pipeline.nowcast.result import NowcastResult
 from hefspark.pipeline.nowcast.settings import NowcastSettings
+from hefspark.pipeline.nowcast.usable_periods import Periods
+from hefspark.pipeline.nowcast.verdicts import TargetResult, verdict
 from hefspark.report import charts
 from hefspark.report.charts import Curve
-from hefspark.report.page import quotes_posts, write_page
+from hefspark.report.page import Page, quotes_posts
+from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
 
@@ -25,13 +27,15 @@ def write_nowcast_page(
     found: Nowcast,
     metrics: pd.DataFrame,
     periods: Periods,
-    details: dict[str, Any],
-    aspects: Sequence[str],
+    result: NowcastResult,
     settings: Settings,
 ) -> None:
     style, quotes = time_format(periods.is_hourly), quotes_posts(settings)
+    page, own = Page("nowcast/report.html", settings), NowcastSettings.of(settings)
+    _ = page.wording
 
-    def section(name: str) -> dict[str, Any]:
+    def section(judged: TargetResult) -> dict[str, Any]:
+        name = judged.target
         tested, later, words, users, posts, errors = (
             table[table["target"] == name]
             for table in (
@@ -40,11 +44,15 @@ def write_nowcast_page(
             )
         )
         if not quotes:
-            users = users.assign(user_id=[f"user {n + 1}" for n in range(len(users))])
+            users = users.assign(
+                user_id=[_("user {number}", number=n + 1) for n in range(len(users))]
+            )
         later, posts = (t.assign(when=t["period"].dt.strftime(style)) for t in (later, posts))
         return {
-            "chart": _chart(periods, name, tested, later, NowcastSettings.of(settings).last_value),
-            "errors": errors.to_dict("records"),
+            "name": name,
+            "verdict": verdict(judged.best_baseline, judged.gain, judged.chance, _),
+            "chart": _chart(periods, name, tested, later, own.last_value, _),
+            "errors": errors.assign(method=errors["method"].map(_.name)).to_dict("records"),
             "later": later.head(_LISTED_ESTIMATES).to_dict("records"),
             "word_count": len(words),
             "user_count": len(users),
@@ -54,21 +62,22 @@ def write_nowcast_page(
             "lowering": posts[posts["weight"] < 0][::-1].to_dict("records"),
         }
 
-    write_page(
+    page.write(
         folder,
-        "nowcast/report.html",
-        **details,
-        quotes=quotes,
+        **dict(result),
         names_authors=quotes and len(found.users) > 0,
-        own=NowcastSettings.of(settings),
-        time_zone=settings.time_zone,
-        aspects=aspects,
-        targets=[result | section(result["target"]) for result in details["results"]],
+        own=own,
+        targets=list(map(section, result.results)),
     )
 
 
 def _chart(
-    periods: Periods, name: str, tested: pd.DataFrame, later: pd.DataFrame, with_last_value: bool
+    periods: Periods,
+    name: str,
+    tested: pd.DataFrame,
+    later: pd.DataFrame,
+    with_last_value: bool,
+    _: Wording,
 ) -> charts.Figure:
     """The tested periods, as many before them, and those after the target ends."""
     known = len(periods.values)
@@ -77,14 +86,14 @@ def _chart(
     actual = pd.Series(periods.values[name].to_numpy(), periods.dates[:known]).reindex(dates)
     tested, later = (table.set_index("period").reindex(dates) for table in (tested, later))
     curves = {
-        "actual": Curve(actual, "#1f2933", 2),
-        "last value": Curve(tested["last_value"], charts.GREY, 1),
-        "estimate": Curve(tested["predicted"], width=2),
+        _("Actual"): Curve(actual, "#1f2933", 2),
+        _("Without text"): Curve(tested["without_text"], charts.GREY, 1),
+        _("Estimate"): Curve(tested["predicted"], width=2),
     }
     if with_last_value:
-        curves["text alone"] = Curve(tested["text_only"], charts.colour(2), 1.2, "dot")
+        curves[_("Text alone")] = Curve(tested["text_only"], charts.colour(2), 1.2, "dot")
     if later["predicted"].notna().any():
-        curves["after the target"] = Curve(later["predicted"], charts.ORANGE, 2)
+        curves[_("After the target")] = Curve(later["predicted"], charts.ORANGE, 2)
     times = list(dates.strftime(time_format(periods.is_hourly)))
     joined = np.diff(periods.times[shown]) <= _LONGEST_STEP
     return charts.timeline(times, curves, name, joined=joined, height=320)

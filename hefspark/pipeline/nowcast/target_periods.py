@@ -20,7 +20,6 @@ class TargetPeriods:
     starts: np.ndarray  # (periods,)
     ends: np.ndarray  # (periods,)
     values: pd.DataFrame  # (periods, targets); NaN where a value is unknown
-    length: int  # of a usual period
 
     @classmethod
     def of(cls, series: pd.DataFrame, dates_are_ends: bool, last_hour: int) -> TargetPeriods:
@@ -38,8 +37,8 @@ class TargetPeriods:
         starts, ends, length = grid[places], grid[places + 1], int(np.median(np.diff(grid)))
         # A long pause in an irregular series is no part of the period beside it.
         if dates_are_ends:
-            return cls(np.maximum(starts, ends - 2 * length), ends, values, length)
-        return cls(starts, np.minimum(ends, starts + 2 * length), values, length)
+            return cls(np.maximum(starts, ends - 2 * length), ends, values)
+        return cls(starts, np.minimum(ends, starts + 2 * length), values)
 
     def containing(self, hours: np.ndarray) -> np.ndarray:
         """The period of each hour, or -1."""

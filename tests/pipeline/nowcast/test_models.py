@@ -1,15 +1,15 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.linear_model import ElasticNet, MultiTaskLasso
 
+from hefspark.errors import InputError
+from hefspark.pipeline.nowcast.baselines import History
 from hefspark.pipeline.nowcast.bilinear import Cells, Penalty, descend, fit_bilinear
-from hefspark.pipeline.nowcast.forward import Plan, validate
+from hefspark.pipeline.nowcast.forward import Plan, combine, walk_forward
 from hefspark.pipeline.nowcast.linear import linear_learner
-from hefspark.pipeline.nowcast.verdicts import judge
 
 PERIODS = 60
-TIMES, PLAN = np.arange(PERIODS, dtype=float), Plan.of(PERIODS, 15, 5, 3)
+TIMES = np.arange(PERIODS, dtype=float)
 
 
 def planted_words():
@@ -20,10 +20,13 @@ def planted_words():
     return counts, values
 
 
-def validated(method, counts, values):
-    kinds = 1 + np.arange(counts.shape[1]) % 2
-    learn = linear_learner(method, counts, np.full(PERIODS, 1000), TIMES, kinds, False, 0)
-    return validate(learn, learn, values, PLAN)
+def validated(method, counts, values, delay=1, season=None):
+    """The walk, and the last 15 periods of the text's estimate, the combined one and baselines."""
+    kinds, plan = 1 + np.arange(counts.shape[1]) % 2, Plan.of(TIMES, PERIODS, delay, 15, 5, 3)
+    learn = linear_learner(method, counts, np.full(PERIODS, 1000), TIMES, kinds, False, 0, season)
+    walk = walk_forward(learn, learn, values, plan)
+    combined, baselines = combine([walk], 0, values[:, 0], History(TIMES, values[:, 0], 7), plan)
+    return walk, np.stack([walk.unseen(0), combined, *baselines])[:, 45:]
 
 
 def as_cells(dense):
@@ -33,28 +36,33 @@ def as_cells(dense):
 @pytest.mark.parametrize("method", ["keyphrase", "ridge", "lasso", "elastic-net", "bolasso"])
 def test_each_linear_method_finds_the_planted_words(method):
     counts, values = planted_words()
-    result = validated(method, counts[:, :2] if method == "keyphrase" else counts, values)
-    assert set(np.argsort(-result.final.weights[result.chosen[0], :, 0])[:2]) == {0, 1}
-    for estimates in (result.tested.text, result.tested.with_last_value):
-        assert np.sqrt(((estimates - values[45:]) ** 2).mean()) < 0.5 * values.std()
+    walk, tested = validated(method, counts[:, :2] if method == "keyphrase" else counts, values)
+    assert set(np.argsort(-walk.final.weights[walk.chosen[0], :, 0])[:2]) == {0, 1}
+    for estimates in tested[:2]:
+        assert np.sqrt(((estimates - values[45:, 0]) ** 2).mean()) < 0.5 * values.std()
 
 
-def test_no_estimate_depends_on_a_later_value_or_later_posts():
+@pytest.mark.parametrize("delay", [1, 3, 8])
+def test_no_estimate_depends_on_an_unreported_value_or_later_posts(delay):
     counts, values = planted_words()
-    before = validated("elastic-net", counts, values).tested
-    values[50:], counts[53:] = 1000, counts[53:, ::-1] * 3
-    after = validated("elastic-net", counts, values).tested
-    for earlier, later in zip(before, after, strict=True):
-        assert np.array_equal(earlier[:8], later[:8])
-        assert not np.allclose(earlier[10:], later[10:])
-    assert set(before.last_value[5:10, 0]) == {values[49, 0]}
-    assert before.mean[5, 0] == pytest.approx(values[:50].mean())
+    _, before = validated("elastic-net", counts, values, delay, season=7)
+    assert list(before[3]) == list(values[45 - delay : -delay, 0])
+    assert before[2, 0] == pytest.approx(values[: 46 - delay].mean())
+    values[47:], counts[47 + delay :] = 1000, counts[47 + delay :, ::-1] * 3
+    _, after = validated("elastic-net", counts, values, delay, season=7)
+    assert np.array_equal(before[:, : 2 + delay], after[:, : 2 + delay])
+    assert (before[1:4, 2 + delay] != after[1:4, 2 + delay]).all()
+
+
+def test_a_delay_that_leaves_nothing_to_learn_from_is_refused():
+    with pytest.raises(InputError, match="With a delay of 45 periods"):
+        validated("ridge", *planted_words(), delay=45)
 
 
 @pytest.mark.parametrize("method", ["keyphrase", "ridge", "bolasso"])
 def test_useless_terms_and_a_flat_series_give_the_mean(method):
-    result = validated(method, np.zeros((PERIODS, 3)), np.full((PERIODS, 1), 2.0))
-    assert result.tested.with_last_value == pytest.approx(np.full((15, 1), 2))
+    _, tested = validated(method, np.zeros((PERIODS, 3)), np.full((PERIODS, 1), 2.0))
+    assert tested == pytest.approx(np.full((6, 15), 2))
 
 
 def test_cells_contract_as_the_dense_array_does():
@@ -101,16 +109,3 @@ def test_planted_users_and_words_are_recovered_as_the_objective_falls(tasks, l1_
     assert np.all(np.diff(fit.objective) <= 1e-12)
     assert fit.objective[-1] < fit.objective[0] / 2
     assert np.sqrt(((fit.estimates - targets)[350:] ** 2).mean()) < 0.2
-
-
-def test_the_verdict_says_when_a_baseline_wins():
-    rows = pd.DataFrame({"target": "t", "actual": [1.0, 2], "mean": 5.0, "last_value": 1.0})
-    _, (lost,) = judge(rows.assign(predicted=3.0, text_only=3.0), "ridge", True)
-    metrics, (won,) = judge(rows.assign(predicted=1.5, text_only=3.0), "ridge", True)
-    _, (tied,) = judge(rows.assign(predicted=1.001, text_only=3.0), "ridge", True)
-    assert tied["verdict"].startswith("It only ties")
-    assert lost["verdict"].startswith("A baseline wins: the last value")
-    assert won["verdict"].endswith(
-        "29% less error than the last value. Text alone loses to that baseline."
-    )
-    assert list(metrics["rmse"] ** 2) == pytest.approx([0.25, 2.5, 12.5, 0.5])

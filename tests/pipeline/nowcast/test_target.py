@@ -46,9 +46,10 @@ def test_targets_as_people_save_them_are_the_same(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("date,rates\n2024-01-07,1\n", "Did you mean rates"),
-        ("date,rate\n2024-01-07,1\n2024-01-14,low\n", "row 3: 'low' in rate is no number"),
-        ("date,rate\n2024-01-07,1\nsoon,2\n", "row 3: 'soon' in date is no date"),
+        ("date,rates\n2024-01-07,1\n", "no column 'Rate', only date, rates"),
+        ("date,rate\n2024-01-07,1\n2024-01-14,low\n", "row 3: rate is 'low'. Write a number"),
+        ("date,rate\n2024-01-07,1\nsoon,2\n", "row 3: date is 'soon'. Write a date"),
+        ("date,rate\n2024-01-07,1\n,2\n", "row 3 has a value and no date"),
         ("date,rate\n2024-01-07,1\n2024-01-07,2\n", "different values for 2024-01-07"),
         ("date,rate\n01/02/2024,1\n01/03/2024,2\n", "day or the month"),
         ("date;rate\n2024-01-07;1,234\n2024-01-14;2,345\n", "could group digits"),

@@ -9,8 +9,7 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.corpus.local_time import local_hour
-from hefspark.corpus.periods import moments
+from hefspark.corpus.periods import Calendar, local_hour, moments
 from hefspark.corpus.term_counts import count_posts, lookup
 from hefspark.errors import InputError
 from hefspark.pipeline.nowcast.forward import MIN_PERIODS
@@ -29,10 +28,15 @@ class Periods:
     dates: pd.DatetimeIndex  # (periods,) their starts
     times: np.ndarray  # (periods,) in units of a usual period
     values: pd.DataFrame  # (known periods, targets)
+    all_values: pd.DataFrame  # by time, with the periods that have too few posts
+    hours: float  # of a usual period
     span: str
-    is_hourly: bool
     min_posts: int
     counts: dict[str, int]
+
+    @property
+    def is_hourly(self) -> bool:
+        return self.hours < 24
 
 
 def usable_periods(
@@ -43,6 +47,8 @@ def usable_periods(
     valued = series.dropna().index.to_numpy().astype("datetime64[h]").astype(np.int64)
     is_hourly = bool(np.diff(valued).min() < 24)
     theirs = f"the target runs from {span(valued, zone, is_hourly)}"
+    if is_hourly:  # a post that has only a day is in no hour
+        hour = F.when(Calendar("hour", zone).period_of(posts).isNotNull(), hour)
     by_hour, undated = count_posts(posts, hour, theirs)
     hours = by_hour.index.to_numpy()
     target = TargetPeriods.of(series, dates_are_ends, hours[-1])
@@ -74,14 +80,16 @@ def usable_periods(
         "thin_periods": int((is_wanted & (sizes > 0) & (sizes < least)).sum()),
         "estimated": len(used) - len(known),
     }
-    starts = target.starts[used]
+    length = (target.ends - target.starts).mean()
+    times = (target.starts - target.starts[0]) / length
     return Periods(
         dated,
-        moments(starts, zone),
-        (starts - starts[0]) / target.length,
+        moments(target.starts[used], zone),
+        times[used],
         target.values.iloc[known],
+        target.values.set_axis(times)[is_known],
+        length,
         span(target.starts[known], zone, is_hourly),
-        is_hourly,
         least,
         counts,
     )
