@@ -25,6 +25,7 @@ from hefspark.model.encoder import encode, stored_name
 from hefspark.model.main_topics import main_shares
 from hefspark.model.term_tables import TermTables, count_terms
 from hefspark.settings.model import FitSettings
+from hefspark.text.same_post import post_hashes
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import LdaRun, TopicModel
 
@@ -89,6 +90,10 @@ def fit_model(
         encoder=encoder,
         encoder_weights=encoder_weights,
         term_topics=main_shares(topics.runs[0].counts, len(terms)),
+        topic_terms=topics.summary(),
+        training_posts=pa.array(
+            sorted(set(post_hashes(labels.texts if labels else []))), pa.string()
+        ),
     )
     starter_posts = len(training.labels) - training.own_posts
     return Fitted(model, list(associations), training.own_posts, starter_posts)

@@ -5,17 +5,12 @@ from collections.abc import Sequence
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructField
 
 from hefspark.corpus.term_columns import TOKEN_COLUMNS
-from hefspark.model.aspect_model import AspectModel, Prediction
+from hefspark.model.aspect_model import AspectModel
+from hefspark.model.frames import share
 from hefspark.spark.batches import add_columns
 from hefspark.store.worker_writer import WorkerWriter
-
-
-def score_fields(model: AspectModel) -> list[StructField]:
-    """The columns that scoring adds."""
-    return from_arrow_schema(model.score_schema).fields
 
 
 def score_posts(
@@ -27,19 +22,15 @@ def score_posts(
     writer: WorkerWriter | None = None,
 ) -> DataFrame:
     """`posts` and the scores of its `text`. `tokenized`: use up its own `lang` and `terms`."""
-    shared = posts.sparkSession.sparkContext.broadcast(model)
+    shared = share(posts, model)
 
     def score(batch: pa.RecordBatch) -> list[pa.Array]:
-        here: AspectModel = shared.value
+        here = shared()
         if tokenized:
             prediction = here.predict_tokenized(batch["text"], batch["lang"], batch["terms"])
         else:
             prediction = here.predict(batch["text"])
-        return score_columns(here, prediction)
+        return [column.combine_chunks() for column in here.score_table(prediction).columns]
 
     dropped = [*hidden, *(TOKEN_COLUMNS if tokenized else ())]
-    return add_columns(posts, score_fields(model), score, dropped, writer)
-
-
-def score_columns(model: AspectModel, prediction: Prediction) -> list[pa.Array]:
-    return [column.combine_chunks() for column in model.score_table(prediction).columns]
+    return add_columns(posts, from_arrow_schema(model.score_schema).fields, score, dropped, writer)

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import zlib
 from importlib import resources
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
@@ -24,6 +25,13 @@ def seed_words(languages: tuple[str, ...] = SUPPORTED) -> list[tuple[str, str]]:
     """Pairs of a word and a life aspect that it suggests."""
     rows = [row for language in languages for row in _rows(f"seeds_{language}.csv")]
     return [(word, aspect) for aspect, words in rows for word in words.split()]
+
+
+@functools.cache
+def starter_version() -> int:
+    """A checksum of all that ships. A result that used other data is out of date."""
+    files = sorted((resources.files("hefspark.aspects") / "data").iterdir(), key=str)
+    return functools.reduce(lambda so_far, file: zlib.crc32(file.read_bytes(), so_far), files, 0)
 
 
 def _rows(name: str) -> list[list[str]]:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hefspark.aspects.aspect_file import Aspect
 from hefspark.aspects.labels import Labels
 from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.errors import LabelError
@@ -38,7 +39,7 @@ class TrainingSet:
 
 def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) -> TrainingSet:
     """With `fit.starter = "auto"`, the starter set backs labels that use the life aspects."""
-    check_labels(own, settings)
+    check_sources(own, [], settings)
     is_paper = settings.method == "paper"
     kind = "multi" if is_paper and settings.training_set == "ranked" else settings.training_set
     aspects: tuple[str, ...]
@@ -75,7 +76,7 @@ def assemble(own: Labels | None, tokenizer: Tokenizer, settings: FitSettings) ->
     )
 
 
-def check_labels(own: Labels | None, settings: FitSettings) -> None:
+def check_sources(own: Labels | None, aspects: list[Aspect], settings: FitSettings) -> None:
     """What can be refused before there are topics."""
     if own is None and settings.starter == "off":
         raise LabelError("fit.starter is off and there are no labels. Give --labels FILE.")

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from hefspark.model.columns import column_name, is_about, smooth
 from hefspark.model.encoder import encode
 from hefspark.model.main_topics import main_topic, shares_from_table, shares_to_table
 from hefspark.model.term_tables import TermTables, count_terms
@@ -19,15 +19,19 @@ from hefspark.store.arrays import read_arrays, write_arrays
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.manifest import read_manifest
 from hefspark.store.parquet import read_small_table, write_small_table
-from hefspark.text.normal_form import as_text_array, clean
+from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame
 
+__all__ = ["AspectModel", "Prediction", "column_name", "is_about", "smooth"]
+
 _TERMS, _TERM_TOPICS, _ARRAYS = "terms", "term_topics", "model.npz"
-_LEAST_SHARE_OF_TOP = 1 / 3
+ASSOCIATIONS, _TOPICS, _TRAINING_POSTS = "associations", "topics", "training_posts"
+
+Frame = TypeVar("Frame", bound="DataFrame | pd.DataFrame")
 
 
 class Prediction(NamedTuple):
@@ -51,6 +55,11 @@ class AspectModel:
     encoder: str | None
     encoder_weights: np.ndarray  # (dimensions, aspects); no rows without an encoder
     term_topics: sparse.csr_array  # (terms, topics) p(t | w) in the first LDA run, main topics only
+    topic_terms: pa.Table | None = None  # `topic`, `run`, `tokens` and its top `terms`
+    training_posts: pa.Array | None = None  # hashes of the user's labelled posts; not in format 1
+    tied_topics: frozenset[tuple[str, int]] = (
+        frozenset()
+    )  # each aspect with its kept topics of run 0
 
     smoothing = 0.0  # shares are plain; this goes when its last reader does
 
@@ -63,15 +72,7 @@ class AspectModel:
             raise TypeError("predict_proba takes several texts: pass [text] for one.")
         return self.predict(as_text_array(texts)).shares
 
-    @overload
-    def transform(
-        self, posts: pd.DataFrame, text_column: str = ..., prefix: str = ...
-    ) -> pd.DataFrame: ...
-    @overload
-    def transform(
-        self, posts: DataFrame, text_column: str = ..., prefix: str = ...
-    ) -> DataFrame: ...
-    def transform(self, posts: Any, text_column: str = "text", prefix: str = "") -> Any:
+    def transform(self, posts: Frame, text_column: str = "text", prefix: str = "") -> Frame:
         """Add the scores to a pandas or Spark DataFrame, with `prefix` before their names."""
         import pandas as pd  # slow to load, and `predict` has no need of it
 
@@ -94,7 +95,7 @@ class AspectModel:
         rows = np.flatnonzero((known_terms > 0) & (covered >= 0))
         offset: np.ndarray | float = 0.0
         if self.encoder and len(rows):
-            cleaned = clean(texts.take(rows)).to_pylist()
+            cleaned = open_tokenizer(self.tokenizer).clean(texts.take(rows)).to_pylist()
             offset = encode(self.encoder, cleaned) @ self.encoder_weights
         shares = np.full((len(known_terms), len(self.aspects)), np.nan, np.float32)
         shares[rows] = self.tables.shares(present[rows], covered[rows], offset)
@@ -137,6 +138,10 @@ class AspectModel:
         """Write the files, and return what the manifest must hold."""
         write_small_table(pa.table({"term": self.terms}), folder / _TERMS)
         write_small_table(shares_to_table(self.term_topics, self.terms), folder / _TERM_TOPICS)
+        if self.topic_terms is not None:
+            write_small_table(self.topic_terms, folder / _TOPICS)
+        if self.training_posts is not None:
+            write_small_table(pa.table({"hash": self.training_posts}), folder / _TRAINING_POSTS)
         arrays = {**vars(self.tables), "encoder_weights": self.encoder_weights}
         write_arrays(folder / _ARRAYS, arrays)
         plain = ("method", "aspects", "languages", "encoder")
@@ -148,8 +153,16 @@ class AspectModel:
         manifest, arrays = read_manifest(folder, "model"), read_arrays(folder / _ARRAYS)
         terms = read_small_table(folder / _TERMS)["term"].combine_chunks()
         term_topics = sparse.csr_array((len(terms), 1), dtype=np.float32)
-        if _TERM_TOPICS in manifest["contents"]:  # a pyspark.ml stage of format 1 has none
-            term_topics = shares_from_table(read_small_table(folder / _TERM_TOPICS), terms)
+        optional = (
+            _TERM_TOPICS,
+            _TOPICS,
+            _TRAINING_POSTS,
+            ASSOCIATIONS,
+        )  # a pyspark.ml stage has fewer
+        stored = {n: read_small_table(folder / n) for n in optional if n in manifest["contents"]}
+        if _TERM_TOPICS in stored:
+            term_topics = shares_from_table(stored[_TERM_TOPICS], terms)
+        hashes = stored.get(_TRAINING_POSTS)
         return cls(
             id=manifest["id"],
             method=manifest["method"],
@@ -161,20 +174,14 @@ class AspectModel:
             encoder=manifest["encoder"],
             encoder_weights=arrays["encoder_weights"],
             term_topics=term_topics,
+            topic_terms=stored.get(_TOPICS),
+            training_posts=hashes["hash"].combine_chunks() if hashes is not None else None,
+            tied_topics=_tied_topics(stored[ASSOCIATIONS])
+            if ASSOCIATIONS in stored
+            else frozenset(),
         )
 
 
-def smooth(shares: np.ndarray, smoothing: float) -> np.ndarray:
-    """Spread `smoothing` of each row evenly over the aspects."""
-    return (1 - smoothing) * shares + smoothing / shares.shape[-1]
-
-
-def is_about(shares: np.ndarray) -> np.ndarray:
-    """Which aspects a post is about: those at or above its mean and a third of its largest."""
-    top = shares.max(axis=1, keepdims=True)
-    return shares >= np.maximum(top * _LEAST_SHARE_OF_TOP, np.minimum(top, 1 / shares.shape[1]))
-
-
-def column_name(aspect: str) -> str:
-    """The column of the scores that holds this aspect's probability."""
-    return "p_" + (re.sub(r"\W+", "_", aspect.lower()).strip("_") or aspect)
+def _tied_topics(associations: pa.Table) -> frozenset[tuple[str, int]]:
+    kept = associations.filter(pc.and_(associations["kept"], pc.equal(associations["run"], 0)))
+    return frozenset(zip(kept["aspect"].to_pylist(), kept["topic"].to_pylist(), strict=True))

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse, special
 
-from hefspark.model.aspect_model import AspectModel, is_about
+from hefspark.model.aspect_model import AspectModel
+from hefspark.model.columns import is_about
 from hefspark.model.main_topics import shares_from_table
 from hefspark.model.term_tables import count_terms
-from hefspark.store.locations import Place, locate
-from hefspark.store.parquet import read_small_table
 from hefspark.text.language import UNDETERMINED
 from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
@@ -32,70 +29,79 @@ topic_shares = shares_from_table  # for callers that have yet to move to `model.
 
 
 @dataclass(frozen=True)
-class Explainer:
-    model: AspectModel
-    ties: frozenset[tuple[str, int]]  # each aspect with the topics that the t-test kept for it
-    topic_terms: pa.ChunkedArray
+class TermEffect:
+    """How far an aspect's log odds fall without the term."""
 
-    @classmethod
-    def load(cls, path: Place) -> Explainer:
-        model, folder = AspectModel.load(path), locate(path)
-        kept = read_small_table(folder / ASSOCIATIONS)
-        kept = kept.filter(kept["kept"])
-        return cls(
-            model,
-            frozenset(zip(kept["aspect"].to_pylist(), kept["topic"].to_pylist(), strict=True)),
-            read_small_table(folder / TOPICS)["terms"],
-        )
+    term: str
+    effect: float
 
-    def explain(self, texts: Sequence[str]) -> Iterator[dict[str, Any]]:
-        """For each text, the JSON values that docs/exploring.md describes."""
-        model, array = self.model, as_text_array(texts)
-        _, languages, terms = open_tokenizer(model.tokenizer)(array)
-        shares = model.predict_tokenized(array, languages, terms).shares
-        present = count_terms(terms, model.terms)
-        for row, (text, language) in enumerate(zip(array, languages.to_pylist(), strict=True)):
-            known = present.indices[present.indptr[row] : present.indptr[row + 1]]
-            result = {"text": text.as_py(), "lang": language, "known_terms": len(known)}
-            if np.isnan(shares[row, 0]):
-                is_covered = language in (*model.languages, UNDETERMINED)
-                why = "no known term" if is_covered else f"no labels in its language ({language})"
-                nothing = dict.fromkeys(("aspect", "aspects", "probabilities", "reasons"))
-                yield {**result, **nothing, "unscored": why}
-                continue
-            reasons = self._reasons(known, model.languages.index(language), shares[row])
-            yield {
-                **result,
-                "aspect": next(iter(reasons)),
-                "aspects": list(reasons),
-                "probabilities": dict(zip(model.aspects, shares[row].tolist(), strict=True)),
-                "reasons": reasons,
-                "unscored": None,
-            }
 
-    def _reasons(self, known: np.ndarray, language: int, shares: np.ndarray) -> dict[str, Any]:
-        tried, effects = term_effects(self.model, known, language, shares)
+@dataclass(frozen=True)
+class NamedTopic:
+    topic: int
+    terms: list[str]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The terms that raise an aspect most, and the aspect's topics that hold those terms."""
+
+    terms: list[TermEffect]
+    topics: list[NamedTopic]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A text's scores and their reasons, or else in `unscored` why it has none."""
+
+    text: str | None
+    lang: str
+    known_terms: int
+    aspect: str | None = None
+    aspects: list[str] | None = None
+    probabilities: dict[str, float] | None = None
+    reasons: dict[str, Reason] | None = None
+    unscored: str | None = None
+
+
+def explain(model: AspectModel, texts: Sequence[str | None]) -> Iterator[Explanation]:
+    """Score each text, and give a reason for each aspect that it is about."""
+    array = as_text_array(texts)
+    _, languages, terms = open_tokenizer(model.tokenizer)(array)
+    prediction = model.predict_tokenized(array, languages, terms)
+    present = count_terms(terms, model.terms)
+    for row, (shares, language) in enumerate(
+        zip(prediction.shares, languages.to_pylist(), strict=True)
+    ):
+        post = (array[row].as_py(), language, int(prediction.known_terms[row]))
+        if np.isnan(shares[0]):
+            is_covered = language in (*model.languages, UNDETERMINED)
+            why = "no known term" if is_covered else f"no labels in its language ({language})"
+            yield Explanation(*post, unscored=why)
+            continue
+        known = present.indices[present.indptr[row] : present.indptr[row + 1]]
+        tried, effects = term_effects(model, known, model.languages.index(language), shares)
         is_shown = is_about(shares[None])[0]
-        return {
-            self.model.aspects[at]: self._reason(self.model.aspects[at], tried, effects[:, at])
+        reasons = {
+            model.aspects[at]: _reason(model, model.aspects[at], tried, effects[:, at])
             for at in np.argsort(-shares, kind="stable")
             if is_shown[at]
         }
+        by_aspect = dict(zip(model.aspects, shares.tolist(), strict=True))
+        yield Explanation(*post, next(iter(reasons)), list(reasons), by_aspect, reasons)
 
-    def _reason(self, aspect: str, terms: np.ndarray, effects: np.ndarray) -> dict[str, Any]:
-        """The terms that raise the aspect most, and the aspect's topics that hold those terms."""
-        best = np.argsort(-effects, kind="stable")[:_SHOWN_TERMS]
-        best = best[effects[best] > max(0, _LEAST_SHARE_OF_BEST * effects.max())]
-        through = effects[best] @ self.model.term_topics[terms[best]]
-        tied = (topic for topic in np.flatnonzero(through).tolist() if (aspect, topic) in self.ties)
-        topics = Counter({topic: through[topic] for topic in tied}).most_common(_SHOWN_TOPICS)
-        return {
-            "terms": [
-                {"term": self.model.terms[terms[at]].as_py(), "effect": float(effects[at])}
-                for at in best
-            ],
-            "topics": [{"topic": n, "terms": self.topic_terms[n].as_py()} for n, _ in topics],
-        }
+
+def _reason(model: AspectModel, aspect: str, terms: np.ndarray, effects: np.ndarray) -> Reason:
+    best = np.argsort(-effects, kind="stable")[:_SHOWN_TERMS]
+    best = best[effects[best] > max(0, _LEAST_SHARE_OF_BEST * effects.max())]
+    through = effects[best] @ model.term_topics[terms[best]]
+    tied = (n for n in np.flatnonzero(through).tolist() if (aspect, n) in model.tied_topics)
+    topics = Counter({topic: through[topic] for topic in tied}).most_common(_SHOWN_TOPICS)
+    words = model.topic_terms
+    return Reason(
+        [TermEffect(model.terms[terms[at]].as_py(), float(effects[at])) for at in best],
+        [NamedTopic(n, words["terms"][n].as_py()) for n, _ in topics if words],
+    )
 
 
 def term_effects(

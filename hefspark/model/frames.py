@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 import pandas as pd
 
-from hefspark.errors import InputError, SetupError
+from hefspark.errors import InputError
+from hefspark.spark.connect import is_connect, require_classic
 from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 
@@ -44,32 +45,38 @@ def score_spark(model: AspectModel, posts: DataFrame, text_column: str, prefix: 
 
     from hefspark.spark.batches import column
 
-    require_classic_spark(posts)
+    if not is_connect(posts):
+        require_classic_spark(posts)
     open_tokenizer(model.tokenizer)  # a missing dictionary fails now, not in the first action
     types = {field.name.lower(): field.dataType for field in posts.schema}
     if not isinstance(types.get(text_column.lower()), StringType):
         _refuse_text_column(text_column, posts.columns)
     added = _added_columns(model, posts.columns, prefix)
     schema = StructType([f for f in from_arrow_schema(model.score_schema) if f.name in added])
-    shared = posts.sparkSession.sparkContext.broadcast(model)
+    shared = share(posts, model)
 
     # Only the text goes through Python, so columns of any type, and watermarks, stay as they are.
     def scores(texts: pd.Series) -> pd.DataFrame:
-        return _scores(shared.value, texts.astype(object).where(texts.notna(), None))
+        return _scores(shared(), texts.astype(object).where(texts.notna(), None))
 
     scored = F.pandas_udf(scores, schema)(column(text_column))  # type: ignore[call-overload]
     unpacked = (F.col(_SCORES)[name].alias(prefix + name) for name in added)
     return posts.select("*", scored.alias(_SCORES)).select("*", *unpacked).drop(_SCORES)
 
 
+def share(posts: DataFrame, model: AspectModel) -> Callable[[], AspectModel]:
+    """A function that gives executors the model. It is broadcast, except over Spark Connect."""
+    if is_connect(posts):
+        return lambda: model
+    broadcast = posts.sparkSession.sparkContext.broadcast(model)
+    return lambda: broadcast.value
+
+
 def require_classic_spark(frame: object) -> None:
     """Refuse what is not a DataFrame of a classic Spark session."""
     from pyspark.sql import DataFrame
 
-    if type(frame).__module__.startswith("pyspark.sql.connect"):
-        raise SetupError(
-            "Spark Connect has no RDDs or broadcasts, which hefspark needs. Use a classic session."
-        )
+    require_classic(frame, "This")
     if not isinstance(frame, DataFrame):
         raise TypeError(
             "Give a Spark or pandas DataFrame. For plain texts there is model.predict_proba."

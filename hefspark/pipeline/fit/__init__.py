@@ -1,79 +1,104 @@
-"""`fit`: topics and labels to an aspect model."""
+"""`fit`: topics, with labels or keywords, to an aspect model."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from pyspark import SparkContext
 
-from hefspark.aspects.fit import Associated, association_table, fit_model
+from hefspark.aspects.aspect_file import Aspect, read_aspects
+from hefspark.aspects.fit import association_table, fit_model
 from hefspark.aspects.label_file import read_labels
 from hefspark.aspects.labels import Labels
-from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
-from hefspark.aspects.training_set import check_labels
+from hefspark.aspects.starter import LIFE_ASPECTS, starter_version
+from hefspark.aspects.training_set import check_sources
 from hefspark.errors import LabelError, SettingsError
+from hefspark.model.aspect_model import ASSOCIATIONS
 from hefspark.model.encoder import encode, require_encoder_extra
-from hefspark.model.explain import ASSOCIATIONS, TOPICS
 from hefspark.model.term_tables import count_terms
+from hefspark.pipeline.fit.result import FitResult, LabelsUsed
+from hefspark.pipeline.fit.settings import ASPECTS, DECLARED, LABELS
+from hefspark.pipeline.result import out_folder
 from hefspark.settings import Settings
+from hefspark.spark.executors import batched, on_running_spark
 from hefspark.spark.progress import log, step
 from hefspark.store.locations import Place, locate
-from hefspark.store.manifest import Manifest, fingerprint
+from hefspark.store.manifest import fingerprint
 from hefspark.store.output import Output, Workspace
 from hefspark.store.parquet import write_small_table
+from hefspark.tables import TableInput
 from hefspark.text.tokenizer import open_tokenizer
-from hefspark.topics.model import LdaRun, TopicModel
+from hefspark.topics.model import TopicModel
+
+__all__ = ["DECLARED", "FitResult", "check_overlap", "fit", "load_labels", "load_sources"]
 
 _TEXTS_A_TASK = 1024
 
 
-def load_labels(path: Place | None, settings: Settings) -> Labels | None:
+def fit(
+    topics: TopicModel | Place,
+    labels: TableInput | Labels | None = None,
+    out: Place | None = None,
+    settings: Settings | None = None,
+    *,
+    aspects: TableInput | list[Aspect] | None = None,
+) -> FitResult:
+    """Tie topics to aspects, by labelled posts, by keywords, or else by the starter model."""
+    chosen = settings or Settings()
+    own, described = load_sources(labels, aspects, chosen)
+    stored = [] if isinstance(topics, TopicModel) else [locate(topics)]
+    learned = topics if isinstance(topics, TopicModel) else TopicModel.load(stored[0])
+
+    def write(workspace: Workspace) -> FitResult:
+        if own:
+            check_overlap(own, learned)
+        elif not described:
+            log.info("No --labels or --aspects: using the starter model of the 14 life aspects")
+        with step("Fitting the aspect model"):
+            fitted = fit_model(learned, own, chosen.fit, model_id=workspace.id, embed=_embed)
+        write_small_table(association_table(fitted), workspace.staging / ASSOCIATIONS)
+        file = own.source if own else None
+        return FitResult(
+            topics=str(stored[0]) if stored else "",
+            topics_id=learned.id,
+            labels=LabelsUsed(file=file, own=fitted.own_posts, starter=fitted.starter_posts),
+            **fitted.model.save(workspace.staging),
+        )
+
+    contents = fingerprint(own and (own.texts, own.choices), described)
+    return DECLARED.produce(
+        FitResult,
+        Output(out_folder(out), "model"),
+        write,
+        chosen,
+        files={
+            LABELS: None if isinstance(labels, Labels) else labels,
+            ASPECTS: None if isinstance(aspects, list) else aspects,
+        },
+        cache_key=(learned.id, contents, starter_version()),
+        inputs=stored,
+    )
+
+
+def load_sources(
+    labels: TableInput | Labels | None,
+    aspects: TableInput | list[Aspect] | None,
+    settings: Settings,
+) -> tuple[Labels | None, list[Aspect]]:
     """Read and check all that `fit` needs besides topics, so that `run` can fail at once."""
     if settings.fit.encoder:
         require_encoder_extra()
         if settings.fit.method == "paper":
             raise SettingsError("The paper method has no use for --encoder. Leave one of them out.")
-    labels = None if path is None else read_labels(path, settings, LIFE_ASPECTS)
-    check_labels(labels, settings.fit)
-    return labels
+    if not isinstance(aspects, list):
+        aspects = [] if aspects is None else read_aspects(aspects, settings)
+    if labels is not None and not isinstance(labels, Labels):
+        labels = read_labels(labels, settings, (*(a.name for a in aspects), *LIFE_ASPECTS))
+    check_sources(labels, aspects, settings.fit)
+    return labels, aspects
 
 
-def fit(topics_folder: Place, labels: Labels | None, out: Place, settings: Settings) -> Manifest:
-    topics = TopicModel.load(locate(topics_folder))
-
-    def write(workspace: Workspace) -> dict[str, Any]:
-        if labels:
-            check_overlap(labels, topics)
-        else:
-            log.info("No --labels: using the model-written starter set for the 14 life aspects")
-        # The work is small enough not to start a JVM for it, but uses one that is running.
-        spread: dict[str, Any] = {}
-        if context := SparkContext._active_spark_context:
-            spread = {"map_runs": partial(_map_runs, context), "embed": partial(_embed, context)}
-        with step("Fitting the aspect model"):
-            fitted = fit_model(topics, labels, settings.fit, model_id=workspace.id, **spread)
-        write_small_table(association_table(fitted), workspace.staging / ASSOCIATIONS)
-        write_small_table(topics.summary(), workspace.staging / TOPICS)
-        return {
-            "topics": str(locate(topics_folder)),
-            "topics_id": topics.id,
-            "labels": {
-                "file": labels.source if labels else None,
-                "own": fitted.own_posts,
-                "starter": fitted.starter_posts,
-            },
-            **fitted.model.save(workspace.staging),
-        }
-
-    used = [part for part in (labels, starter_labels()) if part]
-    cache_key = (
-        topics.id,
-        settings.fit.model_dump(),
-        [fingerprint(p.texts, p.choices) for p in used],
-    )
-    inputs = [locate(topics_folder), *([locate(labels.source)] if labels else [])]
-    return Output(locate(out), "model").produce(write, settings, cache_key, inputs)
+def load_labels(labels: TableInput | None, settings: Settings) -> Labels | None:
+    """Read and check labels that are to be fitted with no keywords."""
+    return load_sources(labels, None, settings)[0]
 
 
 def check_overlap(labels: Labels, topics: TopicModel) -> None:
@@ -91,19 +116,5 @@ def check_overlap(labels: Labels, topics: TopicModel) -> None:
         log.warning(message)
 
 
-def _map_runs(
-    context: SparkContext, associate: Callable[[LdaRun], Associated], runs: Sequence[LdaRun]
-) -> list[Associated]:
-    shared = [context.broadcast(run) for run in runs]
-    numbers = context.parallelize(range(len(runs)), len(runs))
-    associated = numbers.map(lambda number: associate(shared[number].value)).collect()
-    for broadcast in shared:
-        broadcast.destroy()
-    return associated
-
-
-def _embed(context: SparkContext, name: str, texts: list[str]) -> np.ndarray:
-    batches = [texts[at : at + _TEXTS_A_TASK] for at in range(0, len(texts), _TEXTS_A_TASK)]
-    return np.vstack(
-        context.parallelize(batches, len(batches)).map(partial(encode, name)).collect()
-    )
+def _embed(name: str, texts: Sequence[str]) -> np.ndarray:
+    return np.vstack(on_running_spark("Encoding", encode, name, batched(texts, _TEXTS_A_TASK)))

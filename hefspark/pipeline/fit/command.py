@@ -1,26 +1,18 @@
-"""Tie topics to aspects, with your labels or the starter set."""
-
-from __future__ import annotations
+"""The arguments of `hefspark fit`."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from hefspark.pipeline import arguments as shared
-from hefspark.pipeline.summaries import print_summary
-
-if TYPE_CHECKING:
-    from hefspark.settings import Settings
+from hefspark.pipeline.fit import fit
+from hefspark.pipeline.fit.settings import DECLARED
+from hefspark.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("topics", metavar="TOPICS", help="a folder that `topics` wrote")
     shared.add_out(parser, "MODEL")
-    parser.add_argument("--labels", metavar="FILE", help="labelled posts; default: the starter set")
-    shared.add_setting_flags(parser, ["fit"])
+    shared.add_declared(parser, DECLARED)
 
 
 def run(options: Namespace, settings: Settings) -> None:
-    from hefspark.pipeline.fit import fit, load_labels
-
-    labels = load_labels(options.labels, settings)
-    print_summary(options.out, fit(options.topics, labels, options.out, settings))
+    print(fit(options.topics, options.labels, options.out, settings, aspects=options.aspects))

@@ -11,9 +11,24 @@ import pyarrow as pa
 import pytest
 from scipy import special
 
+from hefspark.cli import main
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.explain import Explainer
+from hefspark.pipeline.predict import predict
 from hefspark.pipeline.screen import one_line
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def demo_scores(demo_run):
+    return pd.read_parquet(demo_run / "scores").dropna(subset="aspect")
 
 
 def test_the_answers_are_those_of_the_scores(command, demo_run, demo_scores):
@@ -27,12 +42,12 @@ def test_the_answers_are_those_of_the_scores(command, demo_run, demo_scores):
 
 def test_a_terms_effect_is_what_deleting_it_from_the_text_does(demo_run):
     model, words = AspectModel.load(demo_run / "model"), ["rain", "train", "umbrella", "station"]
-    (answer,) = Explainer.load(demo_run / "model").explain([" ".join(words)])
-    reasons = [(a, term) for a, reason in answer["reasons"].items() for term in reason["terms"]]
+    (answer,) = predict(model, " ".join(words))
+    reasons = [(a, term) for a, reason in answer.reasons.items() for term in reason.terms]
     for aspect, term in reasons:
-        texts = [" ".join(words), " ".join(word for word in words if word != term["term"])]
+        texts = [" ".join(words), " ".join(word for word in words if word != term.term)]
         odds = special.logit(model.predict(pa.array(texts)).shares[:, model.aspects.index(aspect)])
-        assert term["effect"] == pytest.approx(odds[0] - odds[1], abs=1e-3)
+        assert term.effect == pytest.approx(odds[0] - odds[1], abs=1e-3)
     assert len(reasons) >= 2
 
 
@@ -41,12 +56,10 @@ def test_named_topics_are_the_models_own_and_tied_to_the_aspect(demo_run, demo_s
     kept = pd.read_parquet(demo_run / "model" / "associations").set_index(["aspect", "topic"])[
         "kept"
     ]
-    answers = Explainer.load(demo_run / "model").explain(demo_scores["text"].head(30))
-    named = [
-        (a, t) for answer in answers for a, r in answer["reasons"].items() for t in r["topics"]
-    ]
+    answers = predict(demo_run / "model", demo_scores.head(30))
+    named = [(a, t) for answer in answers for a, r in answer.reasons.items() for t in r.topics]
     assert len(named) >= 15
-    assert all(kept[a, t["topic"]] and list(words[t["topic"]]) == t["terms"] for a, t in named)
+    assert all(kept[a, t.topic] and list(words[t.topic]) == t.terms for a, t in named)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932"])
@@ -78,11 +91,11 @@ def test_bars_need_only_the_model_folder_and_no_java(demo_run, tmp_path):
 
 
 def test_a_text_with_every_known_term_is_explained(demo_run):
-    explainer = Explainer.load(demo_run / "model")
-    text = " ".join(term for term in explainer.model.terms.to_pylist() if term.isascii())
-    (answer,) = explainer.explain([text])
-    assert answer["known_terms"] > 1000
-    assert np.isfinite([t["effect"] for r in answer["reasons"].values() for t in r["terms"]]).all()
+    model = AspectModel.load(demo_run / "model")
+    text = " ".join(term for term in model.terms.to_pylist() if term.isascii())
+    (answer,) = predict(model, text)
+    assert answer.known_terms > 1000
+    assert np.isfinite([t.effect for r in answer.reasons.values() for t in r.terms]).all()
 
 
 def test_a_post_cannot_steer_the_terminal():
