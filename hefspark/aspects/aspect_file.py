@@ -1,5 +1,7 @@
 """The table in which users name their own aspects, with keywords or a description."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 from hefspark.aspects.label_file import ASPECT_NAMES

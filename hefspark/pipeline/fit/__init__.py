@@ -1,5 +1,7 @@
 """`fit`: topics, with labels or keywords, to an aspect model."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
