@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# spark-submit for the jobs in jobs/, with the Python environment shipped. See docs/clusters.md.
+# `hefspark submit` with the checkout's environment, which need not be active. See docs/clusters.md.
 set -euo pipefail
 checkout=$(cd -P "$(dirname "$0")/.." && pwd)
 
@@ -9,4 +9,4 @@ if ! "$python" -P -c 'import hefspark' 2>/dev/null; then
     echo "hefspark: $python cannot import hefspark. Run 'make setup', or set HEFSPARK_PYTHON." >&2
     exit 1
 fi
-exec "$python" -P -m hefspark.cli.submit "$checkout" "$@"
+exec "$python" -P -m hefspark.cli.submit "$@"

@@ -33,9 +33,21 @@ def test_spark_properties_read_the_same_in_every_spelling():
     assert settings.spark == expected
 
 
-def test_secrets_stay_out_of_the_public_settings():
-    settings = build_settings(overrides=["spark.hadoop.fs.s3a.secret.key=x", "spark.cores.max=4"])
-    assert settings.public()["spark"] == {"spark.cores.max": "4"}
+def test_only_properties_known_to_be_harmless_are_public():
+    harmless = ["spark.cores.max=4", "spark.jars=hdfs:///disaster/x.jar"]
+    secret = [
+        "spark.hadoop.fs.s3a.secret.key=hush",
+        "spark.executorEnv.DB_PASS=hush",
+        "spark.driver.extraJavaOptions=-Dpw=hush",
+        "spark.files=https://example.org/a.txt?sig=hush",
+        "spark.archives=s3a://key:hush/more@bucket/a.zip",
+        "text.stop_words=ftp://me:hush@example.org/words.txt",
+        "master=sc://example.org/;token=hush",
+    ]
+    public = build_settings(overrides=[*harmless, *secret]).public()
+    assert public["spark"] == dict(pair.split("=") for pair in harmless)
+    assert public["text"]["stop_words"] == "ftp://example.org/words.txt"
+    assert "hush" not in str(public)
 
 
 def test_classifiers_are_named_in_any_case_with_commas_or_spaces():

@@ -17,6 +17,7 @@ from hefspark.corpus.stored import POSTS, REJECTED, Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS, tokenizer_from
 from hefspark.errors import InputError
 from hefspark.settings import Settings
+from hefspark.spark.connect import require_classic
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import Location, Place, named_places
 from hefspark.store.manifest import peek_manifest
@@ -98,6 +99,7 @@ class PostSource:
 
         A daily run may be of delete notices alone, and a corpus in days gives it its parts.
         """
+        require_classic(spark, "A command that reads posts")
         require_shared(spark, workspace.scratch)
         if isinstance(corpus := self.found, Corpus):
             frame = corpus.posts(spark, with_parts=is_daily)

@@ -1,7 +1,6 @@
 """One frozen, validated settings object, built from a TOML file and `key=value` overrides."""
 
 import difflib
-import re
 import tomllib
 import zoneinfo
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,9 +23,8 @@ from hefspark.settings.evaluate import EvaluateSettings
 from hefspark.settings.input import InputSettings
 from hefspark.settings.model import FitSettings, MllibSettings, TextSettings, TopicSettings
 from hefspark.settings.results import ReportSettings, ScoreSettings
+from hefspark.settings.secrets import split_properties, without_credentials
 from hefspark.settings.section import Flag, Section, setting
-
-_SECRET = re.compile(r"secret|password|token|credential|key|sas|://[^/]*@", re.IGNORECASE)
 
 
 class Settings(Section):
@@ -96,9 +94,9 @@ class Settings(Section):
         }
 
     def public(self) -> dict[str, Any]:
-        """The settings as JSON values, less any Spark property that may hold a secret."""
-        safe = {k: v for k, v in self.spark.items() if not _SECRET.search(f"{k}={v}")}
-        return {**self.model_dump(mode="json"), "spark": safe}
+        """Return the settings as JSON values, less whatever may be a secret."""
+        harmless, _ = split_properties(self.spark)
+        return {**without_credentials(self.model_dump(mode="json")), "spark": harmless}
 
 
 class CommandSettings(Section):

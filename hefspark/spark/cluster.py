@@ -15,11 +15,29 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 # Their objects travel between the driver and executors, or they decide a post's terms.
-_MUST_AGREE = ("numpy", "scipy", "pyarrow", "numba", "fugashi", "simplemma", "eldc")
+_MUST_AGREE = (
+    *("numpy", "scipy", "pyarrow", "numba"),
+    *("fugashi", "simplemma", "eldc", "icu4py", "stopwordsiso"),
+)
+# Dynamic allocation asks for executors only when tasks wait, so there must be tasks for them.
+_UNLIMITED_EXECUTORS, _MOST_EXECUTORS = 32, 500
 
 
 def is_local(master: str | None) -> bool:
     return bool(re.fullmatch(r"local(\[.*\])?", master or ""))
+
+
+def planned_cores(spark: SparkSession) -> int:
+    """The cores that the job can count on, which are more than it has while executors start."""
+    context = spark.sparkContext
+    get = context.getConf().get
+    if is_local(context.master) or get("spark.default.parallelism"):
+        return context.defaultParallelism
+    executors = int(get("spark.executor.instances") or 0)
+    if str(get("spark.dynamicAllocation.enabled")).lower() == "true":
+        most = int(get("spark.dynamicAllocation.maxExecutors") or _UNLIMITED_EXECUTORS)
+        executors = max(executors, min(most, _MOST_EXECUTORS))
+    return max(context.defaultParallelism, executors * int(get("spark.executor.cores") or 1))
 
 
 def check_executors(spark: SparkSession) -> None:
@@ -44,7 +62,7 @@ def check_executors(spark: SparkSession) -> None:
             if there[name].split(".")[:2] != here.split(".")[:2]:
                 raise SetupError(
                     f"The driver has {name} {here}, but an executor on {host} has {there[name]}. "
-                    "Start the job with scripts/submit.sh, which ships the driver's packages."
+                    "Start the job with `hefspark submit`, which ships the driver's packages."
                 )
 
 

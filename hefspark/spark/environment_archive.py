@@ -50,9 +50,14 @@ def pack_environment(cache: Path, extras: Collection[str] = ()) -> list[str]:
     return [_pack(cache, _LIBRARIES, libraries), _pack(cache, _CODE, code, _LAUNCHER)]
 
 
-def pack_folder(cache: Path, folder: Path) -> str:
-    """An entry for --archives that gives each executor the folder under its own name."""
-    return _pack(cache, folder.absolute().name, _files(folder))
+def pack_folder(cache: Path, folder: Path, name: str) -> str:
+    """Return an entry for --archives that gives each executor the folder under this name."""
+    return _pack(cache, name, _files(folder))
+
+
+def extra_names() -> list[str]:
+    """The extras that can be shipped."""
+    return metadata.metadata("hefspark").get_all("Provides-Extra", [])
 
 
 def required_packages(extras: Collection[str] = ()) -> list[metadata.Distribution]:
@@ -67,10 +72,9 @@ def required_packages(extras: Collection[str] = ()) -> list[metadata.Distributio
         try:
             found[name] = metadata.distribution(name)
         except metadata.PackageNotFoundError:
-            target = f".[{','.join(sorted(extras))}]" if extras else "."
+            target = f"hefspark[{','.join(sorted(extras))}]" if extras else "hefspark"
             raise SetupError(
-                f"{name} cannot be shipped, as it is not installed. In the checkout run: pip "
-                f'install "{target}"'
+                f'{name} cannot be shipped, as it is not installed. Run: pip install "{target}"'
             ) from None
         for needed in map(Requirement, found[name].requires or ()):
             if needed.marker is None or needed.marker.evaluate({"extra": extra}):

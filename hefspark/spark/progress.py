@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from hefspark.spark.connect import is_connect
+
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
@@ -34,6 +36,10 @@ def step(description: str) -> Iterator[Report]:
 @contextmanager
 def spark_step(spark: SparkSession, description: str, jobs: int = 0) -> Iterator[None]:
     """A step whose progress is that of the running stage, or of about so many Spark `jobs`."""
+    if is_connect(spark):  # which does not tell how its tasks stand
+        with step(description):
+            yield
+        return
     tracker, first_job = spark.sparkContext.statusTracker(), None
 
     def follow_tasks() -> None:

@@ -15,6 +15,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hefspark.errors import InputError, OutputError
+from hefspark.settings.secrets import without_credentials
+from hefspark.spark.connect import require_classic
+from hefspark.spark.session import get_spark
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:/")
 _GLOB_CHARACTER = re.compile(r"([*?\[\]{}\\])")
@@ -50,7 +53,7 @@ class Location(ABC):
     path: str
 
     def __str__(self) -> str:
-        return re.sub(r"(?<=://)[^/@]*:[^/@]*@", "", self.path)  # no password in a message
+        return without_credentials(self.path)
 
     def __truediv__(self, name: str) -> Location:
         return type(self)(f"{self.path.rstrip('/')}/{name}")
@@ -264,6 +267,7 @@ class HadoopLocation(Location):
 def _spark_context() -> Any:
     from pyspark import SparkContext
 
-    from hefspark.spark.session import get_spark
-
-    return SparkContext._active_spark_context or get_spark().sparkContext
+    if SparkContext._active_spark_context is not None:
+        return SparkContext._active_spark_context
+    require_classic(spark := get_spark(), "Opening a URI")
+    return spark.sparkContext

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from hefspark.errors import InputError, SetupError, StoredFormatError
 from hefspark.spark.cluster import ask_executors, is_local
+from hefspark.spark.connect import is_connect
 from hefspark.spark.session import with_properties
 from hefspark.store.locations import LocalLocation, Location
 
@@ -36,7 +37,9 @@ def write_table(
 
 def require_shared(spark: SparkSession, folder: Location) -> None:
     """Refuse a folder that executors cannot see: they would write to their own disks instead."""
-    if not isinstance(folder, LocalLocation) or is_local(spark.conf.get("spark.master", "local")):
+    if is_connect(spark) or is_local(spark.sparkContext.master):
+        return
+    if not isinstance(folder, LocalLocation):
         return
     marker = folder.parent / f".{uuid.uuid4().hex}"
     marker.write_bytes(b"")

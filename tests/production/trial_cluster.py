@@ -152,4 +152,4 @@ def test_executors_without_hefspark_are_refused_at_the_start(driver, shared):
         timeout=1500,
     )
     assert ended.returncode == 1 and "Traceback" not in ended.stderr
-    assert "scripts/submit.sh" in ended.stderr.splitlines()[-1]
+    assert "hefspark submit" in ended.stderr.splitlines()[-1]

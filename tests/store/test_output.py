@@ -229,7 +229,11 @@ def test_the_result_of_a_newer_version_is_not_overwritten(tmp_path):
         (OSError(errno.ENOSPC, "No space left on device"), "Free some space"),
         (RuntimeError("Job aborted\n java.io.IOException: No space left on device\n at"), "Free"),
         (RuntimeError("Traceback\nhefspark.errors.SetupError: Install it.\n at"), ": Install it."),
-        (RuntimeError("x\nModuleNotFoundError: No module named 'hefspark'\n"), "submit.sh"),
+        (RuntimeError("x\nModuleNotFoundError: No module named 'hefspark'\n"), "hefspark submit"),
+        (
+            RuntimeError('No FileSystem for scheme "s3"'),
+            "--packages org.apache.hadoop:hadoop-aws:3.",
+        ),
         (RuntimeError("x\n[PYTHON_VERSION_MISMATCH] Python in worker has"), "Python"),
     ],
 )
