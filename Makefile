@@ -1,6 +1,6 @@
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint reference
 
 setup: .venv/.installed
 	@scripts/ensure-java.sh
@@ -22,10 +22,13 @@ lint: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
+reference: .venv/.installed
+	$(BIN)/python docs/reference/generate.py
+
 # Trials with real processes; docs/clusters.md and docs/airflow.md say what each proves.
 AIRFLOW_ENV ?= .venv-airflow
 
-.PHONY: trial-cluster trial-cluster-short trial-faults trial-install trial-airflow
+.PHONY: trial-cluster trial-cluster-short trial-yarn-short trial-days trial-airflow
 
 trial-cluster: setup
 	scripts/cluster.sh $(BIN)/pytest -q tests/production/trial_cluster.py
@@ -33,11 +36,15 @@ trial-cluster: setup
 trial-cluster-short: setup
 	scripts/cluster.sh $(BIN)/pytest -q tests/production/trial_cluster.py -k short
 
-trial-faults: setup
-	$(BIN)/pytest -q tests/production/trial_faults.py
+# Any other file tests/production/trial_NAME.py, such as yarn, s3, faults, install or versions.
+trial-%: setup
+	$(BIN)/pytest -q tests/production/trial_$*.py
 
-trial-install: setup
-	$(BIN)/pytest -q tests/production/trial_install.py
+trial-yarn-short: setup
+	$(BIN)/pytest -q tests/production/trial_yarn.py -k short
+
+trial-days: setup
+	HEFSPARK_DAILY_SEEDS=12 $(BIN)/pytest -q tests/production/test_days.py
 
 trial-airflow: setup $(AIRFLOW_ENV)/bin/airflow
 	AIRFLOW_ENV=$(AIRFLOW_ENV) $(BIN)/pytest -q tests/production/trial_airflow.py

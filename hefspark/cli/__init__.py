@@ -1,6 +1,7 @@
 """The `hefspark` command: arguments in, one library call, a summary out."""
 
 import argparse
+import importlib
 import logging
 import sys
 from collections.abc import Sequence
@@ -9,10 +10,19 @@ from hefspark import __version__
 from hefspark.cli.failures import report_failure
 from hefspark.commands import COMMANDS
 
+# These have parsers of their own, in the modules of their names here.
+_TOOLS = {
+    "submit": "Run a command on a cluster through spark-submit.",
+    "deploy-files": "Copy the Airflow DAGs, the jobs and example settings to a folder.",
+}
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command as the shell would, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] in _TOOLS:
+        tool = importlib.import_module(f"{__name__}.{arguments[0].replace('-', '_')}")
+        return int(tool.main(arguments[1:]))
     log, handler = logging.getLogger("hefspark"), logging.StreamHandler()
     if not sys.stderr.isatty():
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
@@ -46,4 +56,6 @@ def build_parser(chosen: Sequence[str]) -> argparse.ArgumentParser:
             module.add_arguments(own)
             add_common_options(own)
             own.set_defaults(run=module.run)
+    for name, purpose in _TOOLS.items():
+        commands.add_parser(name, help=purpose)
     return parser

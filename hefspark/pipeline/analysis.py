@@ -95,6 +95,14 @@ class Analysis:
         read_from = [*source.named, locate(model_folder)]
         return cls(source, tokenizer, model, filters.for_model(model.aspects), read_from)
 
+    def beside(self, inputs: PostInput) -> Analysis | None:
+        """A second input, such as news, with the same terms, model and dates. None if empty."""
+        if isinstance(inputs, list | tuple) and not inputs:
+            return None
+        source = PostSource.find(inputs, self.source.settings)
+        dates = Filters(self.filters.since, self.filters.until)
+        return replace(self, source=source, filters=dates, read_from=source.named)
+
     @property
     def aspects(self) -> list[str]:
         """The aspects that the posts are limited to, as the model names them."""

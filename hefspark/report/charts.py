@@ -1,16 +1,20 @@
 """Plotly figures as JSON values. Plotly reads tags in its labels, so every name passes `label`."""
 
+from __future__ import annotations
+
 import html
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from hefspark.report.page import shortened
 from hefspark.report.wording import Wording
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Figure = dict[str, Any]
 
@@ -273,8 +277,8 @@ def date_axis(times: Sequence[str]) -> dict[str, Any]:
     if len(times) < 2:
         return axis
     # Plotly pads bars and lines differently, so the range is given.
-    first, last = pd.Timestamp(times[0]), pd.Timestamp(times[-1])
-    padding = (last - first) / min(2 * len(times) - 2, 100)
+    first, last = np.datetime64(times[0], "s"), np.datetime64(times[-1], "s")
+    padding = (last - first) // min(2 * len(times) - 2, 100)
     return {**axis, "range": [str(first - padding), str(last + padding)]}
 
 

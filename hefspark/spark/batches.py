@@ -1,15 +1,23 @@
 """Adding columns that Python computes, an Arrow batch at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
-from hefspark.store.worker_writer import WorkerWriter
-
 _MAX_TEXT_BYTES = 16 << 20  # MeCab's output is some thirty times its input
+
+
+class BatchWriter(Protocol):
+    """Stores batches where they are made, and passes on only the columns named in `passed`."""
+
+    @property
+    def passed(self) -> tuple[str, ...]: ...
+
+    def write(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]: ...
 
 
 def column(name: str) -> Column:
@@ -22,7 +30,7 @@ def add_columns(
     fields: Sequence[StructField],
     compute: Callable[[pa.RecordBatch], Sequence[pa.Array]],
     drop: Sequence[str] = (),
-    writer: WorkerWriter | None = None,
+    writer: BatchWriter | None = None,
 ) -> DataFrame:
     """`frame` less `drop`, then the `fields` that `compute` gives for each batch.
 

@@ -9,6 +9,8 @@ import pyarrow as pa
 from pyspark import AccumulatorParam
 from pyspark.sql import DataFrame
 
+from hefspark.spark.connect import core_count
+
 Summary = TypeVar("Summary")
 
 _TASKS_A_CORE = 4
@@ -26,7 +28,7 @@ def reduce_batches(
         merged = functools.reduce(merge, map(summarize, filter(len, batches)), nothing)
         yield pa.record_batch([pa.array([pickle.dumps(merged)])], ["summary"])
 
-    tasks = _TASKS_A_CORE * frame.sparkSession.sparkContext.defaultParallelism
+    tasks = _TASKS_A_CORE * core_count(frame.sparkSession)
     rows = frame.coalesce(tasks).mapInArrow(for_task, "summary binary").collect()
     return functools.reduce(merge, (pickle.loads(row["summary"]) for row in rows), nothing)
 

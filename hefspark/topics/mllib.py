@@ -13,6 +13,7 @@ from scipy import sparse
 
 from hefspark.errors import SettingsError
 from hefspark.settings.model import MllibSettings
+from hefspark.spark.connect import core_count
 from hefspark.spark.progress import log
 from hefspark.store.locations import Location
 from hefspark.topics.documents import Documents
@@ -37,7 +38,7 @@ def train_mllib(
     rows = documents.flatMap(lambda block: _vectors(block, term_count))
     frame = spark.createDataFrame(rows, StructType([StructField("features", VectorUDT())]))
     # Hashing the vector itself, unlike a round robin, places it the same way on a retry.
-    frame = frame.repartition(context.defaultParallelism, "features")
+    frame = frame.repartition(core_count(spark), "features")
     frame = frame.sortWithinPartitions("features").persist(StorageLevel.MEMORY_AND_DISK)
     is_em = settings.optimizer == "em"
     # EM finds the posterior's mode, where a prior of 1 + α adds α to each count.
