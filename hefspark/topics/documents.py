@@ -40,10 +40,11 @@ class PostBlock(NamedTuple):
     terms: pa.Array  # the block's own vocabulary
     posts: Documents
     pools: np.ndarray  # (posts,) a hash of the pool's key
+    languages: pa.DictionaryArray  # (posts,)
 
     @classmethod
     def from_table(cls, table: pa.Table) -> PostBlock:
-        """From the columns `pool`, `time`, `id`, `tie` and `terms` (joined by tabs)."""
+        """From the columns `pool`, `time`, `id`, `tie`, `lang` and `terms` (joined by tabs)."""
         table = table.append_column("id_length", pc.binary_length(table["id"]))  # 9 before 10
         order = [(name, "ascending") for name in ("pool", "time", "id_length", "id", "tie")]
         rows = pc.sort_indices(table, sort_keys=order)
@@ -51,7 +52,9 @@ class PostBlock(NamedTuple):
         terms = pc.split_pattern(joined, "\t")
         encoded = terms.values.dictionary_encode()
         posts = Documents(encoded.indices.to_numpy(), terms.offsets.to_numpy())
-        return cls(encoded.dictionary.cast(pa.string()), posts, table["pool"].take(rows).to_numpy())
+        pools, languages = (table[name].take(rows).combine_chunks() for name in ("pool", "lang"))
+        own_terms = encoded.dictionary.cast(pa.string())
+        return cls(own_terms, posts, pools.to_numpy(), languages.dictionary_encode())
 
     def post_counts(self) -> pa.Table:
         """In how many posts each term occurs."""

@@ -17,7 +17,13 @@ from hefspark.topics.gibbs import train_gibbs
 from hefspark.topics.model import LdaRun, TopicModel
 from hefspark.topics.parts import Parts, SparkParts
 from hefspark.topics.plan import Plan
-from hefspark.topics.selection import choose_vocabulary, count_terms, sample_posts, training_blocks
+from hefspark.topics.selection import (
+    choose_vocabulary,
+    count_terms,
+    in_main_languages,
+    sample_posts,
+    training_blocks,
+)
 from hefspark.topics.word_vectors import train_word_vectors
 
 
@@ -32,6 +38,7 @@ def learn_topics(
     """Train the plan's runs. `posts` has the post schema and `terms`; `corpus` says where it is."""
     spark, seed = posts.sparkSession, settings.seed
     with spark_step(spark, "Building the vocabulary"):
+        posts = in_main_languages(posts)
         blocks = training_blocks(posts, plan, seed, on_driver=trains_on_driver(spark, settings))
         post_count, counted = count_terms(blocks)
         vocabulary = choose_vocabulary(counted, plan.min_posts, settings.topics.max_terms)
@@ -58,7 +65,15 @@ def learn_topics(
         blocks.release()
     term_posts = vocabulary["posts"].to_numpy()
     return TopicModel(
-        workspace.id, terms, term_posts, post_count, tuple(runs), vectors, tokenizer, corpus, sample
+        workspace.id,
+        terms,
+        term_posts,
+        post_count,
+        tuple(runs),
+        vectors,
+        tokenizer,
+        corpus,
+        *sample,
     )
 
 

@@ -56,6 +56,7 @@ class TopicModel:
     tokenizer: TokenizerSpec
     corpus: str
     sample: sparse.csr_array | None = None  # (some training posts, terms) of 0 and 1
+    sample_languages: np.ndarray | None = None  # (those posts,)
 
     @property
     def idf(self) -> np.ndarray:
@@ -86,6 +87,7 @@ class TopicModel:
         }
         if self.sample is not None:
             arrays |= {"sample_indices": self.sample.indices, "sample_indptr": self.sample.indptr}
+            arrays["sample_languages"] = np.asarray(self.sample_languages, str)
         write_arrays(folder / _ARRAYS, {**arrays, "word_vectors": self.word_vectors})
         return {
             "corpus": self.corpus,
@@ -117,6 +119,7 @@ class TopicModel:
             tokenizer=TokenizerSpec.from_json(manifest["tokenizer"]),
             corpus=manifest["corpus"],
             sample=_stored_sample(arrays, len(vocabulary)),
+            sample_languages=arrays.get("sample_languages"),
         )
 
 

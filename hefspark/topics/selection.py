@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame, Window
@@ -12,6 +13,7 @@ from scipy import sparse
 from hefspark.corpus.repeats import repeat_key
 from hefspark.spark.connect import core_count
 from hefspark.spark.sample import is_drawn, random_bucket
+from hefspark.text.language import UNDETERMINED, main_languages
 from hefspark.topics.documents import PostBlock
 from hefspark.topics.parts import LocalParts, Parts, SparkParts
 from hefspark.topics.plan import Plan
@@ -24,12 +26,19 @@ _KEPT_POSTS = 100_000
 _MAX_SPLIT_POOLS = 100_000
 
 
+def in_main_languages(posts: DataFrame) -> DataFrame:
+    """Leave out stray posts in other languages, which would get topics of their own."""
+    counts = {row["lang"]: row["count"] for row in posts.groupBy("lang").count().collect()}
+    return posts.where(F.col("lang").isin(*main_languages(counts), UNDETERMINED))
+
+
 def training_posts(posts: DataFrame, plan: Plan, seed: int) -> DataFrame:
     """Draw the sample, whole pools at a time and without repeats, into the plan's partitions."""
     candidates = posts.where((F.size("terms") > 0) & ~F.col("is_retweet")).select(
         _pool_key(plan).alias("pool"),
         F.coalesce(F.unix_micros("created_at"), F.lit(0)).alias("time"),
         "id",
+        "lang",
         repeat_key().alias("tie"),
         F.array_join("terms", "\t").alias("terms"),
     )
@@ -65,14 +74,18 @@ def count_terms(blocks: Blocks) -> tuple[int, pa.Table]:
     return posts, terms.sort_by([("posts", "descending"), ("term", "ascending")])
 
 
-def sample_posts(blocks: Blocks, terms: pa.Array, post_count: int) -> sparse.csr_array:
-    """Bring every nth post to the driver: (posts, terms) of 0 and 1, at most 100,000 rows."""
+def sample_posts(
+    blocks: Blocks, terms: pa.Array, post_count: int
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Bring about 100,000 posts to the driver: (posts, terms) of 0 and 1, and their languages."""
     every = -(-post_count // _KEPT_POSTS)
 
-    def draw(part: tuple[int, PostBlock]) -> sparse.csr_array:
-        return part[1].known_words(terms).term_counts(len(terms))[::every].sign()
+    def draw(part: tuple[int, PostBlock]) -> tuple[sparse.csr_array, list[str]]:
+        present = part[1].known_words(terms).term_counts(len(terms))[::every].sign()
+        return present, part[1].languages[::every].to_pylist()
 
-    return sparse.vstack(blocks.gather(draw), format="csr")[:_KEPT_POSTS]
+    present, languages = zip(*blocks.gather(draw), strict=True)
+    return sparse.vstack(present, format="csr"), np.concatenate(languages)
 
 
 def choose_vocabulary(terms: pa.Table, min_posts: int, max_terms: int) -> pa.Table:

@@ -17,7 +17,8 @@ from hefspark.topics.word_vectors import count_pairs, train_word_vectors, vector
 
 def documents(posts, vocabulary, pool_tokens):
     rows = [
-        {"pool": p, "time": 0, "id": str(i), "tie": 0, "terms": "\t".join(t)} for p, i, t in posts
+        {"pool": p, "time": 0, "id": str(i), "tie": 0, "lang": "en", "terms": "\t".join(t)}
+        for p, i, t in posts
     ]
     words, starts = PostBlock.from_table(pa.Table.from_pylist(rows)).documents(
         pa.array(list(vocabulary)), pool_tokens
@@ -108,6 +109,7 @@ def test_a_collection_on_one_hashtag_is_sampled_and_partitioned_evenly(spark, ma
         "array('#storm', concat('number', id)) AS terms",
         "timestamp_seconds(86400 * (id % 2)) AS created_at",
         "false AS is_retweet",
+        "'en' AS lang",
         *(f"string(null) AS {name}" for name in ("user_id", "conversation_id")),
     )
     plan = make_plan(TopicSettings(max_posts=max_posts, partitions=4), 30_000, 60_000, cores=2)
