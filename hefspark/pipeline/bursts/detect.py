@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,11 +21,12 @@ from hefspark.corpus.term_counts import (
     utterance,
 )
 from hefspark.errors import InputError
-from hefspark.pipeline.bursts import indices as burst_indices
+from hefspark.pipeline.bursts.indices import COUNTS, topic_series
 from hefspark.pipeline.bursts.settings import BurstSettings
-from hefspark.pipeline.bursts.subjects import with_topic
+from hefspark.pipeline.bursts.topics import Topics
 from hefspark.settings import Settings
 from hefspark.spark.sample import is_drawn
+from hefspark.text.mask import as_text_array, mask
 
 _LISTED_WORDS, _READ_POSTS = 12, 30
 _MAX_READ_POSTS = 30_000
@@ -38,56 +38,52 @@ class Bursts:
 
     series: pd.DataFrame  # period, topic, the indices, and the counts behind them
     flagged: pd.DataFrame  # period, topic, kind, index, posts, new_words, examples
-    counts: dict[str, int]
+    posts: int
+    undated: int
 
 
 def find_bursts(
-    posts: DataFrame, news: DataFrame | None, topics: Mapping[str, Column], settings: Settings
+    posts: DataFrame, news: DataFrame | None, topics: Topics, settings: Settings
 ) -> Bursts:
-    """`topics` holds the test that a post or an article passes to be of each."""
-    own, calendar = (
-        BurstSettings.of(settings),
-        Calendar(BurstSettings.of(settings).period, settings.time_zone),
-    )
-    totals, undated = count_posts(posts, calendar.period, "a burst is a change over time")
+    """Count each topic's posts and new words by period, and flag its bursts."""
+    own = BurstSettings.of(settings)
+    calendar = Calendar(own.period, settings.time_zone)
+    totals, undated = count_posts(posts, calendar.period_of(posts), "a burst is a change over time")
     calendar.require_enough(periods := totals.index.to_numpy(), "bursts")
     if news is not None:
         _require_overlap(news, periods, calendar)
 
     def of_topics(frame: DataFrame, is_news: bool) -> DataFrame:
-        dated = readable(frame).withColumn("period", calendar.period).dropna(subset="period")
+        dated = readable(frame).withColumn("period", calendar.period_of(frame))
         kept: list[Column | str] = ["period", "topic", "id", "text", "terms", utterance()]
-        return with_topic(dated, [*topics.values()]).select(*kept, F.lit(is_news).alias("news"))
+        on_topics = topics.of_posts(dated.dropna(subset="period"))
+        return on_topics.select(*kept, F.lit(is_news).alias("news"))
 
     rows = of_topics(posts, False)
     if news is not None:
         rows = rows.unionByName(of_topics(news, True))
     found = to_pandas(_new_words(count_terms(rows, ["topic", "news"]), periods, own.window))
     if not found["posts"].any():
-        raise InputError(
-            f"No post from {calendar.span(periods)} has {' or '.join(topics)}. Check the spelling."
-        )
+        wanted = " or ".join(topics.names)
+        raise InputError(f"No post from {calendar.span(periods)} has {wanted}. Check the spelling.")
 
-    volume, series = burst_indices.usual_volume(totals.to_numpy()), []
-    for number, topic in enumerate(topics):
+    series = []
+    for number, topic in enumerate(topics.names):
         mine = found[found["topic"] == number].set_index("period")
-        counts = mine[["posts", "articles", "words", "new_words"]].reindex(periods, fill_value=0)
-        levels = burst_indices.burst_levels(counts["posts"].to_numpy(), volume)
-        new, words = counts["new_words"].to_numpy(), counts["words"].to_numpy()
-        bits = burst_indices.information(new, words, own.word_count == "so_far")
-        table = burst_indices.indices(levels, bits, own)
-        table = pd.concat([table, counts.reset_index(drop=True)], axis=1)
+        counts = mine[COUNTS].reindex(periods, fill_value=0).reset_index(drop=True)
+        table = topic_series(counts, totals.to_numpy(), own, len(topics.names))
+        table = table.join(counts.drop(columns="post_words"))
         listed = mine["listed"].reindex(periods).to_numpy()
         series.append(table.assign(period=periods, topic=topic, number=number, listed=listed))
     table = pd.concat(series, ignore_index=True)
     flagged = _with_examples(_flagged(table), rows, settings.seed)
     columns = ["period", "topic", *table.columns.drop(["period", "topic", "number", "listed"])]
-    return Bursts(table[columns], flagged, {"posts": int(totals.sum()), "undated": undated})
+    return Bursts(table[columns], flagged, int(totals.sum()), undated)
 
 
 def _require_overlap(news: DataFrame, periods: np.ndarray, calendar: Calendar) -> None:
     needed_for = f"--news must overlap the other posts, {calendar.span(periods)}"
-    articles, _ = count_posts(news, calendar.period, needed_for)
+    articles, _ = count_posts(news, calendar.period_of(news), needed_for)
     if not articles.index.isin(periods).any():
         raise InputError(
             f"The news runs from {calendar.span(articles.index)} and the posts from "
@@ -111,6 +107,7 @@ def _new_words(counts: DataFrame, periods: np.ndarray, window: int) -> DataFrame
         F.sum(F.when(~is_word & ~F.col("news"), posts).otherwise(0)).alias("posts"),
         F.sum(F.when(~is_word & F.col("news"), posts).otherwise(0)).alias("articles"),
         F.sum(F.when(is_word, posts).otherwise(0)).alias("words"),
+        F.sum(F.when(is_word & ~F.col("news"), posts).otherwise(0)).alias("post_words"),
         F.count_if("is_new").alias("new_words"),
         F.slice(commonest, 1, _LISTED_WORDS).alias("listed"),
     )
@@ -124,7 +121,17 @@ def _flagged(series: pd.DataFrame) -> pd.DataFrame:
         index=rows["focused"].where(rows["flagged"], rows["unfocused"]),
         new_words=rows["listed"].map(list),
     )
-    kept = ["period", "topic", "number", "kind", "index", "posts", "articles", "new_words"]
+    kept = [
+        "period",
+        "topic",
+        "number",
+        "kind",
+        "index",
+        "chance",
+        "posts",
+        "articles",
+        "new_words",
+    ]
     return rows[kept].reset_index(drop=True)
 
 
@@ -146,6 +153,7 @@ def _with_examples(flagged: pd.DataFrame, rows: DataFrame, seed: int) -> pd.Data
     drawn = drawn.select("period", "topic", "id", text, merit).where(F.col("merit") > 0)
     rank = F.row_number().over(Window.partitionBy("period", "topic").orderBy(F.desc("merit"), "id"))
     sample = to_pandas(drawn.withColumn("rank", rank).where(F.col("rank") <= each))
+    sample["text"] = mask(as_text_array(sample["text"])).to_pandas()
     best = {key: best_examples(posts) for key, posts in sample.groupby(["period", "topic"])}
     keys = zip(flagged["period"], flagged["number"], strict=True)
     examples = pd.Series([best.get(key, []) for key in keys], dtype=object)

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from hefspark.pipeline.bursts.evidence import novelty_chance, share_chance
 from hefspark.pipeline.bursts.settings import BurstSettings
 
+COUNTS = ["posts", "articles", "words", "post_words", "new_words"]
 _RATE_STEP = 2.0  # Kleinberg's s
 _LEVEL_COST = 1.0  # Kleinberg's γ
 _VOLUME_PERIODS = 61
@@ -46,27 +48,45 @@ def information(new_words: np.ndarray, words: np.ndarray, so_far: bool) -> np.nd
 
 
 def scaled(values: np.ndarray) -> np.ndarray:
-    """Equation 4."""
+    """Scale values to run from 0 to 1: equation 4."""
     return (values - values.min()) / (np.ptp(values) or 1)
 
 
 def above_stopper(index: np.ndarray, alpha: float) -> np.ndarray:
-    """Equation 7."""
+    """Mark the periods above a share of the highest index: equation 7."""
     return index > alpha * index.max()
 
 
-def indices(levels: np.ndarray, bits: np.ndarray, own: BurstSettings) -> pd.DataFrame:
+def indices(levels: np.ndarray, bits: np.ndarray) -> pd.DataFrame:
+    """Give `burst`, `information`, and the `focused` and `unfocused` indices: equations 4 to 6."""
     burst, news = scaled(levels), scaled(bits)
-    focused, unfocused = burst * news, (1 - burst) * news  # equations 5 and 6
+    focused, unfocused = burst * news, (1 - burst) * news
+    return pd.DataFrame(
+        {"burst": burst, "information": news, "focused": focused, "unfocused": unfocused}
+    )
+
+
+def topic_series(
+    counts: pd.DataFrame, all_posts: np.ndarray, own: BurstSettings, topics: int = 1
+) -> pd.DataFrame:
+    """Give one topic's indices, their `chance`, and its flags.
+
+    `counts` has `posts`, `articles`, `words`, `post_words` and `new_words` for each period.
+    """
+    posts, articles, words, post_words, new = (counts[name].to_numpy() for name in COUNTS)
+    levels = burst_levels(posts, usual_volume(all_posts))
+    table = indices(levels, information(new, words, own.word_count == "so_far"))
     # Until a window has passed, words are new only because the posts begin there.
     has_memory = np.arange(len(levels)) >= min(own.window, len(levels) // 2)
-    return pd.DataFrame(
-        {
-            "burst": burst,
-            "information": news,
-            "focused": focused,
-            "unfocused": unfocused,
-            "flagged": above_stopper(focused, own.alpha),
-            "flagged_unfocused": above_stopper(unfocused * has_memory, own.unfocused_alpha),
-        }
+    is_enough = posts >= own.min_posts
+    by_share = np.where(is_enough, share_chance(posts, all_posts), 1)
+    by_novelty = novelty_chance(new, post_words)
+    by_novelty = np.where(has_memory & (is_enough | (articles > 0)), by_novelty, 1)
+    chance = np.minimum(by_share, by_novelty)
+    level = own.false_alarms / (2 * topics)  # each topic has two tests
+    is_unfocused = above_stopper(table["unfocused"].to_numpy() * has_memory, own.unfocused_alpha)
+    return table.assign(
+        chance=chance,
+        flagged=above_stopper(table["focused"].to_numpy(), own.alpha) & (chance <= level),
+        flagged_unfocused=is_unfocused & (by_novelty <= level),
     )

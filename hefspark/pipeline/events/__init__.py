@@ -4,76 +4,89 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from hefspark.corpus.source import PostInput
 from hefspark.errors import InputError
 from hefspark.pipeline.analysis import AnalysedPosts, Analysis
-from hefspark.pipeline.events import detector as trees
 from hefspark.pipeline.events import side_files
-from hefspark.pipeline.events.features import FEATURES
-from hefspark.pipeline.events.job import Job, Snapshots, require_both_labels
-from hefspark.pipeline.events.merge import description, merge, ranked
-from hefspark.pipeline.events.report import write_events_report
-from hefspark.pipeline.events.settings import EventSettings
-from hefspark.pipeline.events.snapshots import KEY, dated_posts
+from hefspark.pipeline.events.collector import collector_paused
+from hefspark.pipeline.events.detector import (
+    FEATURE_SETS,
+    Detector,
+    measures,
+    out_of_fold,
+    shipped_snapshots,
+    stored_snapshots,
+)
+from hefspark.pipeline.events.event import Event, Totals, describe_event
+from hefspark.pipeline.events.features import COUNTED, FEATURES
+from hefspark.pipeline.events.job import DatedPosts, Job, Snapshots
+from hefspark.pipeline.events.merge import Snapshot, merge, ranked
+from hefspark.pipeline.events.report import write_events_page
+from hefspark.pipeline.events.result import DetectorAccount, EventCounts, EventsResult, NewsCounts
+from hefspark.pipeline.events.settings import DECLARED, ENTITIES, LABELS, LEXICON, EventSettings
+from hefspark.pipeline.events.snapshots import KEY
 from hefspark.pipeline.events.stored import EVENT_SCHEMA, EVENTS, LABELLED, SNAPSHOTS
-from hefspark.report.page import masked
-from hefspark.scores.key import ScoreKey
+from hefspark.pipeline.events.totals import count_totals
+from hefspark.pipeline.news import read_news, with_news
+from hefspark.scores.filters import Filters
 from hefspark.settings import Settings
 from hefspark.spark.progress import spark_step
 from hefspark.store.locations import Location, Place, locate
-from hefspark.store.manifest import Manifest, read_manifest
-from hefspark.store.parquet import read_small_table, write_small_table, write_table
+from hefspark.store.parquet import write_small_table, write_table
+from hefspark.tables import TableInput
+
+__all__ = ["events", "find_events"]
 
 _SUMMARISED = 5
 
 
-def find_events(
-    inputs: Sequence[str],
-    out: Place,
-    settings: Settings,
+def events(
+    inputs: PostInput,
+    out: Place | None = None,
+    settings: Settings | None = None,
     *,
-    entities: Place | None = None,
-    news: Sequence[str] = (),
-    labels: Place | None = None,
+    entities: TableInput | None = None,
+    news: PostInput | None = None,
+    labels: TableInput | None = None,
     detector: Place | None = None,
-    lexicon: Place | None = None,
+    lexicon: TableInput | None = None,
     model: Place | None = None,
     aspects: Sequence[str] = (),
-) -> Manifest:
-    """Write `events/`, `snapshots/` and `report.html`. The keywords are the command's options."""
-    if labels and detector:
+    filters: Filters | None = None,
+) -> EventsResult:
+    """Find the events in dated posts, with who did what and how people reacted."""
+    settings = settings or Settings()
+    if labels is not None and detector is not None:
         raise InputError("--labels trains a detector and --detector names one. Give one of them.")
-    analysis = Analysis.of(inputs, settings, model, aspects)
+    analysis, press = with_news(Analysis.of(inputs, settings, model, aspects, filters), news)
     run = _Run(
         analysis,
-        replace(Analysis.of(news, settings), tokenizer=analysis.tokenizer) if news else None,
-        side_files.read_entities(locate(entities), settings) if entities else {},
-        side_files.read_polar_words(locate(lexicon), settings) if lexicon else {},
-        side_files.read_labels(locate(labels), settings) if labels else [],
-        _stored_detector(locate(detector)) if detector else trees.shipped_snapshots(),
-        "own" if labels or detector else "shipped",
+        replace(press, model=None) if press else None,
+        {} if entities is None else side_files.read_entities(entities, settings),
+        {} if lexicon is None else side_files.read_polar_words(lexicon, settings),
+        [] if labels is None else side_files.read_labels(labels, settings),
+        shipped_snapshots() if detector is None else stored_snapshots(locate(detector)),
+        is_shipped=labels is None and detector is None,
     )
-    if labels:
-        require_both_labels([label for *_, label in run.labels], f"{labels} has")
-    cache_key = (
-        [EventSettings.of(settings).model_dump(), run.aliases, run.own_words, run.labels],
-        [run.training.to_csv(), run.news and run.news.source.cache_key],
+    read_from = [*analysis.read_from, *([locate(detector)] if detector else ())]
+    return replace(analysis, read_from=read_from).run(
+        DECLARED,
+        EventsResult,
+        "events",
+        out,
+        run.write,
+        files={ENTITIES: entities, LABELS: labels, LEXICON: lexicon},
+        cache_key=(run.training.to_csv(), press and press.source.cache_key),
     )
-    files = [locate(file) for file in (entities, labels, detector, lexicon, *news) if file]
-    return analysis.produce("events", out, run.write, cache_key, files)
 
 
-def _stored_detector(folder: Location) -> pd.DataFrame:
-    if LABELLED not in read_manifest(folder, "events")["contents"]:
-        raise InputError(f"{folder} has no detector. Give a folder that `events --labels` wrote.")
-    return read_small_table(folder / LABELLED).to_pandas()
+find_events = events
 
 
 @dataclass(frozen=True)
@@ -82,143 +95,97 @@ class _Run:
     news: Analysis | None
     aliases: dict[str, str]
     own_words: dict[str, int]
-    labels: list[tuple[str, date, int]]
+    labels: list[side_files.Label]
     training: pd.DataFrame
-    detector_kind: str
+    is_shipped: bool
 
     @property
     def settings(self) -> Settings:
         return self.analysis.source.settings
 
-    @property
-    def aspects(self) -> list[str]:
-        return self.analysis.model.aspects if self.analysis.model else []
-
-    def write(self, analysed: AnalysedPosts) -> dict[str, Any]:
-        settings, staging = self.settings, analysed.workspace.staging
-        job = Job(self.analysis.tokenizer, settings, analysed.workspace.scratch / "events")
-        posts, posts_a_day, counts = self._dated(analysed.posts, "post", self.aspects)
-        news, news_details = self._news(analysed)
-        found = job.snapshots(posts, posts_a_day, news, self.aliases, self.own_words)
-        with spark_step(analysed.spark, "Detecting and merging events"):
-            detector, detector_details = self._detector(job, found, staging)
-            scored = job.scored(found.described, detector)
-            likely = scored.filter(F.col("probability") >= EventSettings.of(settings).threshold)
-            strongest = likely.drop(*FEATURES).orderBy(F.desc("strength"), *KEY)
-            rows = strongest.limit(EventSettings.of(settings).max_snapshots).collect()
-            merged = ranked(merge(row.asDict(recursive=True) for row in rows))
-            numbers = {
-                (snapshot["entity"], snapshot["period"]): number
-                for number, (_, members) in enumerate(merged, 1)
-                for snapshot in members
-            }
-            membership = job.keyed(scored, numbers, "event")
-            totals = self._totals(found.mentions.join(membership, KEY))
-            events = [
-                {**description(members), **totals[number], "strength": strength}
-                for number, (strength, members) in enumerate(merged, 1)
+    def write(self, analysed: AnalysedPosts) -> EventsResult:
+        settings, own, space = self.settings, EventSettings.of(self.settings), analysed.workspace
+        posts = DatedPosts.of(analysed.posts, settings.time_zone, "post")
+        job = Job(posts, self.analysis.tokenizer, settings, space.scratch / "events")
+        news, news_counts = self._news(analysed)
+        # A detector of the user's own may find events that counts give no hint of.
+        screen = Detector.fit(self.training, COUNTED, settings.seed) if self.is_shipped else None
+        found = job.snapshots(news, self.aliases, self.own_words, screen)
+        with spark_step(analysed.spark, "Detecting and merging events"), collector_paused():
+            detector, detector_account = self._detector(job, found, space.staging)
+            scored = job.scored(found, detector)
+            is_likely = F.col("probability") >= own.threshold
+            strongest = scored.filter(is_likely).orderBy(F.desc("strength"), *KEY)
+            rows = strongest.select(*Snapshot._fields).limit(own.max_snapshots).collect()
+            merged = merge(map(Snapshot._make, rows), posts.days.is_sparse)
+            snapshots, likely = scored.agg(F.count("*"), F.count_if(is_likely)).collect()[0]
+        with spark_step(analysed.spark, "Measuring reactions"), collector_paused():
+            aspects = self.analysis.model.aspects if self.analysis.model else []
+            totals, usual = count_totals(job, found.mentions, merged, aspects)
+            order = ranked(merged, {key: own_totals.posts for key, own_totals in totals.items()})
+            described = [
+                describe_event(
+                    rank, strength, members, Totals.of(totals[m.key] for m in members), usual
+                )
+                for rank, (strength, members) in enumerate(order, 1)
             ]
-            self._write_tables(events, scored.join(membership, KEY, "left"), staging)
-            counts |= {"snapshots": scored.count(), "events": len(events)}
-            counts |= {"event_snapshots": len(rows), "left_out": likely.count() - len(rows)}
-        details = {
-            "counts": counts,
-            "days": [str(min(posts_a_day)), str(max(posts_a_day))],
-            "detector": detector_details,
-            "news": news_details,
-            "listed": len(set(self.aliases.values())),
-            "listed_but_absent": sorted(set(self.aliases.values()) - found.named),
-            "strongest": [f"{e['entity']} {e['period']}" for e in events[:_SUMMARISED]],
-        }
-        write_events_report(staging, events, posts_a_day, details, settings)
-        return details
-
-    def _dated(
-        self, posts: DataFrame, what: str, aspects: Sequence[str] = ()
-    ) -> tuple[DataFrame, dict[date, int], dict[str, int]]:
-        """The posts that can be used, their number each day, and the account of the rest."""
-        smoothing = self.analysis.model.smoothing if self.analysis.model else 0
-        key = ScoreKey(aspects, smoothing, self.settings.time_zone)
-        shares = [key.share(aspect).alias(f"share_{at}") for at, aspect in enumerate(aspects)]
-        everything, timed = posts.agg(F.count("*"), F.count("created_at")).collect()[0]
-        if not timed:
-            raise InputError(
-                f"No {what} has a time, and events are found day by day. Add a column "
-                "`created_at`, or name yours with --set input.columns.created_at=COLUMN."
+            ranks = {m.key: rank for rank, (_, members) in enumerate(order, 1) for m in members}
+            self._write_tables(
+                described, scored.join(job.keyed(ranks, "event"), KEY, "left"), space.staging
             )
-        dated = dated_posts(posts, key.time_zone, shares)
-        posts_a_day: dict[date, int] = dict(dated.groupBy("period").count().collect())
-        if not posts_a_day:
-            raise InputError(
-                f"No {what} with a time is in English or Japanese. Give some that are."
-            )
-        used = sum(posts_a_day.values())
-        counts = {"posts": used, "no_time": everything - timed, "other_language": timed - used}
-        return dated, posts_a_day, counts
+        result = EventsResult(
+            counts=EventCounts(
+                **dict(posts.counts),
+                snapshots=snapshots,
+                events=len(described),
+                event_snapshots=len(rows),
+                left_out=likely - len(rows),
+            ),
+            days=(posts.days.names[0], posts.days.names[-1]),
+            detector=detector_account,
+            news=news_counts,
+            listed=len(set(self.aliases.values())),
+            listed_but_absent=sorted(set(self.aliases.values()) - found.named),
+            strongest=[f"{one.entity} {one.period}" for one in described[:_SUMMARISED]],
+            usual_moods=usual.mood_shares,
+        )
+        write_events_page(space.staging, described, posts.days, result, settings)
+        return result
 
-    def _news(self, analysed: AnalysedPosts) -> tuple[DataFrame | None, dict[str, Any] | None]:
+    def _news(self, analysed: AnalysedPosts) -> tuple[DatedPosts | None, NewsCounts | None]:
         if self.news is None:
             return None, None
-        aside = analysed.workspace.scratch / "news"
-        read, account = self.news.read(replace(analysed.workspace, staging=aside, scratch=aside))
-        news, _, counts = self._dated(read.posts, "news item")
-        return news, {**counts, "rejected": account["rejected"]}
+        items, account = read_news(self.news, analysed.workspace)
+        news = DatedPosts.of(items, self.settings.time_zone, "news item")
+        return news, NewsCounts(**dict(news.counts), rejected=account.rejected)
 
     def _detector(
         self, job: Job, found: Snapshots, staging: Location
-    ) -> tuple[trees.Detector, dict[str, Any]]:
-        events, seed, training = EventSettings.of(self.settings), self.settings.seed, self.training
-        features = trees.FEATURE_SETS[events.features]
-        detector, details = trees.Detector.fit(training, features, seed), {}
-        if self.labels:
-            training = job.labelled(found, self.labels)
-            write_small_table(pa.Table.from_pandas(training), staging / LABELLED)
-            rivals = {
-                "cross_validated": trees.out_of_fold(training, features, seed),
-                "shipped": detector.probabilities(training),
-            }
-            details = {
-                n: trees.measures(training.label, p, events.threshold) for n, p in rivals.items()
-            }
-            detector = trees.Detector.fit(training, features, seed)
-        counts = {"snapshots": len(training), "labels": len(self.labels)}
-        return detector, {"kind": self.detector_kind, **counts, **details}
+    ) -> tuple[Detector, DetectorAccount]:
+        """Fit the detector. With labels, store it and set it against the shipped one."""
+        features, seed = FEATURE_SETS[job.own.features], self.settings.seed
+        given = Detector.fit(self.training, features, seed)
+        if not self.labels:
+            kind = "shipped" if self.is_shipped else "own"
+            return given, DetectorAccount(kind=kind, snapshots=len(self.training))
+        table, threshold = job.labelled(found, self.labels), job.own.threshold
+        write_small_table(pa.Table.from_pandas(table), staging / LABELLED)
+        return Detector.fit(table, features, seed), DetectorAccount(
+            kind="own",
+            snapshots=len(table),
+            labels=len(self.labels),
+            cross_validated=measures(table.label, out_of_fold(table, features, seed), threshold),
+            shipped=measures(table.label, given.probabilities(table), threshold),
+        )
 
-    def _totals(self, members: DataFrame) -> dict[int, dict[str, Any]]:
-        """Each event's number of posts and their mean aspect shares. These are not sampled."""
-        shares = [f"share_{at}" for at in range(len(self.aspects))]
-        posts = members.select("event", "id", *shares).distinct()
-        totals = {}
-        for event, count, *means in (
-            posts.groupBy("event").agg(F.count("*"), *map(F.avg, shares)).collect()
-        ):
-            known = [
-                (a, mean) for a, mean in zip(self.aspects, means, strict=True) if mean is not None
-            ]
-            ranked = [
-                {"aspect": a, "share": s} for a, s in sorted(known, key=lambda pair: -pair[1])
-            ]
-            aspect = ranked[0]["aspect"] if ranked else None
-            totals[event] = {
-                "event": event,
-                "posts": count,
-                "aspect": aspect,
-                "aspect_shares": ranked or None,
-            }
-        return totals
-
-    def _write_tables(
-        self, events: list[dict[str, Any]], snapshots: DataFrame, staging: Location
-    ) -> None:
+    def _write_tables(self, found: list[Event], snapshots: DataFrame, staging: Location) -> None:
         if not self.settings.scores.text_and_author:
             no_text = F.lit(None).cast("string")
             ids_only = F.transform("examples", lambda post: post.withField("text", no_text))
             snapshots = snapshots.withColumn("examples", ids_only)
-            for event in events:
-                event["examples"] = [{"id": post["id"]} for post in event["examples"]]
-                for kind, part in (("actions", "object"), ("opinions", "phrase")):
-                    event[kind] = [{**said, part: masked(said[part])} for said in event[kind]]
-        write_small_table(pa.Table.from_pylist(events, EVENT_SCHEMA), staging / EVENTS)
+            found = [one._replace(examples=[(at, None) for at, _ in one.examples]) for one in found]
+        rows = [one._asdict() for one in found]
+        write_small_table(pa.Table.from_pylist(rows, EVENT_SCHEMA), staging / EVENTS)
         counts = ("probability", "event", "strength", "posts", "voices", "usual")
         lists = ("main_entities", "by_aboutness", "by_tfidf", "examples")
         write_table(snapshots.select(*KEY, *counts, *lists, *FEATURES), staging / SNAPSHOTS)

@@ -12,7 +12,7 @@ Ranking = list[tuple[str, float]]
 _MAX_MAIN = 5
 _LEAST_SHARE_OF_TOP = 0.2
 _NAMES_IN_PROSE = 4  # a post with more is a list
-_TAG_WEIGHT = 0.5
+_UNNAMED_WEIGHT = 0.5  # of a hashtag or a common noun
 
 
 class Rarity(NamedTuple):
@@ -35,15 +35,17 @@ def by_aboutness(readings: Sequence[Reading], rarity: Rarity) -> Ranking:
     the entity comes early, acts or is judged, and for less if it only lists names.
     """
     weights: dict[str, float] = defaultdict(float)
-    for places, _, said in readings:
+    nouns: set[str] = set()
+    for places, _, said, own_nouns, _ in readings:
+        nouns |= own_nouns
         subjects = {one.entity for one in said.actions} | {one.entity for one in said.opinions}
-        focus = min(1.0, _NAMES_IN_PROSE / max(len(places), 1))
+        focus = min(1.0, _NAMES_IN_PROSE / max(len(places) - len(own_nouns), 1))
         for entity, place in places.items():
             weights[entity] += focus * (3 - place + (entity in subjects)) / 4
     rarest = math.log(rarity.posts + 1)
 
     def score(entity: str) -> float:
-        kind = _TAG_WEIGHT if entity[0] == "#" else 1
+        kind = _UNNAMED_WEIGHT if entity[0] == "#" or entity in nouns else 1
         return kind * weights[entity] / len(readings) * (1 + rarity.idf(entity) / rarest) / 2
 
     return _ranked({entity: score(entity) for entity in weights})

@@ -1,14 +1,13 @@
-"""From each snapshot's sampled posts to its features and description, on executors."""
+"""From each snapshot's drawn posts to its features and description, on executors."""
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,139 +18,158 @@ from threadpoolctl import threadpool_limits
 
 from hefspark.pipeline.events import features
 from hefspark.pipeline.events.aboutness import Rarity, by_aboutness, by_tfidf, main_entities
+from hefspark.pipeline.events.collector import collector_paused
+from hefspark.pipeline.events.features import COUNTED, FEATURES, Post
 from hefspark.pipeline.events.gazetteer import Gazetteer
 from hefspark.pipeline.events.post_reader import Reader
-from hefspark.pipeline.events.settings import EventSettings
-from hefspark.pipeline.events.snapshots import KEY
-from hefspark.pipeline.events.words import prose_of
+from hefspark.pipeline.events.stored import DAY, EXAMPLES, NAMES, REAL, TEXT, WHOLE, list_of
+from hefspark.spark.connect import core_count
+from hefspark.spark.sample import random_bucket
+from hefspark.text.mask import mask
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 _POSTS_A_TASK = 50_000
-_POSTS_A_SLICE = 2000
-_SNAPSHOTS_A_BATCH = 200
+_POSTS_A_SLICE = 5000
+_SNAPSHOTS_A_BATCH = 1000
 _RANKED = 10
 _EXAMPLES = 3
+_POST_COLUMNS = ["id", "text", "terms", "hour", "author", "is_reply"]
 
-
-def list_of(**fields: pa.DataType) -> pa.DataType:
-    return pa.list_(pa.struct(list(fields.items())))
-
-
-_TEXT, _WHOLE, _NAMES = pa.string(), pa.int64(), pa.list_(pa.string())
 DESCRIBED = pa.schema(
     {
-        "entity": _TEXT,
-        "period": pa.date32(),
-        "posts": _WHOLE,
-        "voices": _WHOLE,
-        "usual": pa.float64(),
-        **dict.fromkeys(features.FEATURES, pa.float64()),
-        "main_entities": _NAMES,
-        "by_aboutness": _NAMES,
-        "by_tfidf": _NAMES,
-        "drawn": pa.list_(_WHOLE),
-        "key_terms": list_of(term=_TEXT, weight=pa.float64()),
-        "actions": list_of(voice=_WHOLE, entity=_TEXT, verb=_TEXT, object=_TEXT),
-        "opinions": list_of(voice=_WHOLE, entity=_TEXT, phrase=_TEXT, sign=_WHOLE, pattern=_TEXT),
-        "examples": list_of(id=_TEXT, text=_TEXT),
+        "entity": TEXT,
+        "period": DAY,
+        **{name: REAL for name in FEATURES if name not in COUNTED},
+        **dict.fromkeys(("main_entities", "by_aboutness", "by_tfidf"), NAMES),
+        **dict.fromkeys(("drawn", "speakers", "key_terms"), NAMES),
+        "term_weights": pa.list_(REAL),
+        "actions": list_of(post=TEXT, entity=TEXT, verb=TEXT, object=TEXT),
+        "opinions": list_of(post=TEXT, entity=TEXT, phrase=TEXT, sign=WHOLE, pattern=TEXT),
+        "examples": EXAMPLES,
     }
 )
 
 
 @dataclass(frozen=True)
 class Background:
-    """What a snapshot is read against. It grows with the vocabulary alone."""
+    """What a snapshot is read against. It grows with the vocabulary and the days."""
 
     gazetteer: Gazetteer
     spec: TokenizerSpec
     own_words: Mapping[str, int]
     terms: Rarity
     entities: Rarity
-    settings: EventSettings
+    own_terms: Mapping[str, set[str]]  # of each entity that has a snapshot
+    nouns: Mapping[date, set[str]]  # those that burst on each day
+    ranking: str
 
 
 def describe(
-    sampled: DataFrame, snapshots: DataFrame, background: Background, posts_a_day: list[int]
+    drawn: DataFrame, posts: DataFrame, background: Background, posts_a_day: np.ndarray
 ) -> DataFrame:
-    """A row of `DESCRIBED` for each snapshot. Only the sampled posts are tagged."""
-    spark = sampled.sparkSession
-    shared = spark.sparkContext.broadcast(background)
-
-    def describe_all(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        here: Background = shared.value
-        reader = Reader(here.gazetteer, here.spec, here.own_words)
-        groups = groupby(_rows(batches), itemgetter(*KEY))
-        described = (describe_snapshot(list(posts), reader, here) for _, posts in groups)
-        with threadpool_limits(1):
-            while rows := list(islice(described, _SNAPSHOTS_A_BATCH)):
-                yield pa.RecordBatch.from_pylist(rows, DESCRIBED)
-
+    """Give a row of `DESCRIBED` for each snapshot of `drawn_voices`. Only its posts are tagged."""
+    context = drawn.sparkSession.sparkContext
+    shared, total = context.broadcast(background), int(posts_a_day.sum())
     # A day stays in one task, where its posts are tagged once, unless it is too much for one.
-    tasks = max(spark.sparkContext.defaultParallelism, sum(posts_a_day) // (4 * _POSTS_A_TASK))
-    fair_share = min(_POSTS_A_TASK, math.ceil(sum(posts_a_day) / tasks))
-    bucket = F.pmod(F.xxhash64("entity"), F.lit(math.ceil(max(posts_a_day) / fair_share)))
-    counts = snapshots.select(*KEY, F.struct(*snapshots.drop(*KEY).columns).alias("counts"))
+    tasks = max(core_count(drawn.sparkSession), total // (4 * _POSTS_A_TASK))
+    fair_share = min(_POSTS_A_TASK, math.ceil(total / tasks))
+    bucket = random_bucket(math.ceil(posts_a_day.max() / fair_share), 0, "entity")
+    # A post travels once, with the draws that it is in.
+    draws = drawn.groupBy("id", "period", bucket.alias("bucket")).agg(
+        F.collect_list(F.struct("entity", "draw")).alias("draws")
+    )
+    read = posts.withColumn("terms", F.array_distinct("terms")).select(*_POST_COLUMNS, "lang")
     return (
-        sampled.join(counts, KEY)
-        .withColumn("counts", F.when(F.col("draw") == 1, F.col("counts")))
-        .repartition(tasks, "period", bucket)
-        .sortWithinPartitions("period", "entity", "draw")
-        .mapInArrow(describe_all, from_arrow_schema(DESCRIBED))
+        draws.join(read, "id")
+        .repartition(tasks, "period", "bucket")
+        .sortWithinPartitions("period", "bucket")
+        .mapInArrow(lambda rows: describe_days(rows, shared.value), from_arrow_schema(DESCRIBED))
     )
 
 
-def _rows(batches: Iterator[pa.RecordBatch]) -> Iterator[dict[str, Any]]:
-    for batch in batches:
-        for start in range(0, len(batch), _POSTS_A_SLICE):
-            part = batch.slice(start, _POSTS_A_SLICE)
-            yield from part.append_column("prose", prose_of(part["text"])).to_pylist()
+def describe_days(
+    batches: Iterable[pa.RecordBatch], background: Background
+) -> Iterator[pa.RecordBatch]:
+    """Describe the snapshots of posts that come in order of `period` and `bucket`."""
+    reader = Reader(background.gazetteer, background.spec, background.own_words)
+
+    def snapshots() -> Iterator[dict[str, object]]:
+        for (day, _), rows in groupby(_read(batches, reader, background), itemgetter(0, 1)):
+            draws = sorted((d["entity"], d["draw"], post) for *_, post, own in rows for d in own)
+            for entity, own in groupby(draws, itemgetter(0)):
+                yield _described(entity, day, [post for *_, post in own], background)
+
+    with threadpool_limits(1), collector_paused():
+        described = snapshots()
+        while rows := list(islice(described, _SNAPSHOTS_A_BATCH)):
+            *columns, examples = pa.RecordBatch.from_pylist(rows, DESCRIBED).columns
+            ids, texts = examples.values.flatten()
+            masked = pa.StructArray.from_arrays([ids, mask(texts)], ["id", "text"])
+            examples = pa.ListArray.from_arrays(examples.offsets, masked)
+            yield pa.record_batch([*columns, examples], DESCRIBED)
 
 
-def describe_snapshot(
-    posts: list[dict[str, Any]], reader: Reader, background: Background
-) -> dict[str, Any]:
-    """`posts` are rows of `sampled_posts` with their `prose`; the first has the `counts`."""
-    entity, counts = posts[0]["entity"], posts[0]["counts"]
-    readings = [reader.read(post["prose"], post["lang"]) for post in posts]
+def _read(
+    batches: Iterable[pa.RecordBatch], reader: Reader, background: Background
+) -> Iterator[tuple[date, int, Post, list]]:
+    """Yield each row's period, bucket, post and draws."""
+    for whole in batches:
+        for start in range(0, len(whole), _POSTS_A_SLICE):
+            batch = whole.slice(start, _POSTS_A_SLICE)
+            days, buckets, draws = (batch[n].to_pylist() for n in ("period", "bucket", "draws"))
+            nouns = [background.nouns.get(day, ()) for day in days]
+            readings = reader.read(batch["text"], batch["lang"], nouns)
+            posts = map(Post, *(batch[name].to_pylist() for name in _POST_COLUMNS), readings)
+            yield from zip(days, buckets, posts, draws, strict=True)
+
+
+def _described(
+    entity: str, day: date, posts: list[Post], background: Background
+) -> dict[str, object]:
+    readings = [post.reading for post in posts]
     rankings = {
         "aboutness": by_aboutness(readings, background.entities),
         "tfidf": by_tfidf(readings, background.entities),
     }
-    main = main_entities(rankings[background.settings.ranking], entity)
-    content = features.content_of(posts, _terms_of(entity, background.spec), background.terms)
-    said = [(post["voice"], one.statements) for post, one in zip(posts, readings, strict=True)]
+    main = main_entities(rankings[background.ranking], entity)
+    content = features.content_of(posts, background.own_terms[entity], background.terms)
+    said = [(post.id, post.reading.statements) for post in posts]
     examples = _varied([posts[at] for at in np.argsort(-content.centrality, kind="stable")])
     return {
         "entity": entity,
-        "period": posts[0]["period"],
-        **counts,
-        **features.volume_features(counts),
-        **features.post_features(entity, posts, readings),
+        "period": day,
+        **features.post_features(entity, posts),
         **content.features,
         **features.aboutness_features(entity, rankings["aboutness"]),
         "main_entities": main,
         **{f"by_{name}": [e for e, _ in ranking[:_RANKED]] for name, ranking in rankings.items()},
-        "drawn": [post["voice"] for post in posts],
-        "key_terms": list(content.key_terms.items()),
-        "actions": [(v, *a) for v, one in said for a in one.actions if a.entity in main],
-        "opinions": [(v, *o) for v, one in said for o in one.opinions if o.entity in main],
-        "examples": [(post["id"], post["text"]) for post in examples],
+        "drawn": [post.id for post in posts],
+        "speakers": sorted({post.author for post in posts if post.author}),
+        "key_terms": list(content.key_terms),
+        "term_weights": list(content.key_terms.values()),
+        "actions": [(at, *a) for at, one in said for a in one.actions if a.entity in main],
+        "opinions": [(at, *o) for at, one in said for o in one.opinions if o.entity in main],
+        "examples": [(post.id, post.text) for post in examples],
     }
 
 
-def _varied(posts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _varied(posts: list[Post]) -> list[Post]:
     """The first few posts that share under half of their terms."""
-    chosen: list[dict[str, Any]] = []
+    chosen: list[Post] = []
     for post in posts:
-        terms = set(post["terms"])
-        if all(2 * len(terms & {*one["terms"]}) < len(terms | {*one["terms"]}) for one in chosen):
+        terms = set(post.terms)
+        if all(2 * len(terms & {*one.terms}) < len(terms | {*one.terms}) for one in chosen):
             chosen.append(post)
             if len(chosen) == _EXAMPLES:
                 break
     return chosen
 
 
-@functools.lru_cache(1 << 14)
-def _terms_of(entity: str, spec: TokenizerSpec) -> set[str]:
-    as_tag = "#" + "".join(filter(str.isalnum, entity.lower()))
-    return {*open_tokenizer(spec)([entity]).terms[0].as_py(), as_tag, as_tag[1:]}
+def terms_of_entities(entities: list[str], spec: TokenizerSpec) -> dict[str, set[str]]:
+    """Give the terms that a post has merely because it names each entity."""
+    terms = open_tokenizer(spec)(entities).terms.to_pylist() if entities else []
+    tags = ["".join(filter(str.isalnum, entity.lower())) for entity in entities]
+    return {
+        entity: {*own, tag, f"#{tag}"}
+        for entity, own, tag in zip(entities, terms, tags, strict=True)
+    }

@@ -5,6 +5,7 @@ The table is the stored form of a detector, so it holds no pickle and suits any 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 
@@ -15,19 +16,40 @@ from sklearn.metrics import average_precision_score, precision_recall_fscore_sup
 from sklearn.model_selection import StratifiedGroupKFold
 from threadpoolctl import threadpool_limits
 
+from hefspark.errors import InputError, LabelError
 from hefspark.pipeline.events.features import BASIC, FEATURES
+from hefspark.pipeline.events.result import Accuracy
+from hefspark.pipeline.events.stored import LABELLED
+from hefspark.store.locations import Location
+from hefspark.store.manifest import read_manifest
+from hefspark.store.parquet import read_small_table
 
 FEATURE_SETS = {"aboutness": list(FEATURES), "basic": list(BASIC)}
-LEAST_OF_EACH_LABEL = 10
+_LEAST_OF_EACH_LABEL = 10
 _FOLDS = 5
 
 
 def shipped_snapshots() -> pd.DataFrame:
-    """Model-labelled snapshots: `corpus`, `entity`, `period`, `label` and the features."""
-    with (resources.files("hefspark.pipeline.events") / "data" / "snapshots.csv").open(
-        "rb"
-    ) as file:
+    """Read the model-labelled snapshots: `corpus`, `label` and the features."""
+    with (resources.files(__package__) / "data" / "snapshots.csv").open("rb") as file:
         return pd.read_csv(file, keep_default_na=False, na_values=[""])
+
+
+def stored_snapshots(folder: Location) -> pd.DataFrame:
+    """Read the labelled snapshots of a folder that `events --labels` wrote."""
+    if LABELLED not in read_manifest(folder, "events")["contents"]:
+        raise InputError(f"{folder} has no detector. Give a folder that `events --labels` wrote.")
+    return read_small_table(folder / LABELLED).to_pandas()
+
+
+def require_both_labels(labels: Sequence[int], subject: str) -> None:
+    """Refuse labels that are too few to train on. `subject` opens the message."""
+    events = sum(labels)
+    if min(events, len(labels) - events) < _LEAST_OF_EACH_LABEL:
+        raise LabelError(
+            f"{subject} {events} events and {len(labels) - events} non-events; training needs "
+            f"{_LEAST_OF_EACH_LABEL} of each. Label more rows of the table `snapshots`."
+        )
 
 
 @dataclass(frozen=True)
@@ -37,7 +59,8 @@ class Detector:
 
     @classmethod
     def fit(cls, labelled: pd.DataFrame, features: list[str], seed: int = 0) -> Detector:
-        columns = [name for name in features if labelled[name].notna().any()]
+        """Fit trees to those features that the table has; an earlier version stored fewer."""
+        columns = [name for name in features if name in labelled and labelled[name].notna().any()]
         trees = HistGradientBoostingClassifier(
             learning_rate=0.05,
             max_iter=200,
@@ -54,6 +77,9 @@ class Detector:
         return cls(columns, trees)
 
     def probabilities(self, snapshots: pd.DataFrame) -> np.ndarray:
+        """Give each snapshot's probability of being an event."""
+        if snapshots.empty:
+            return np.zeros(0)
         if "news_buzz" not in self.columns:
             # Trees that never saw news take a rise there as they would one among the posts.
             buzzes = [name for name in ("buzz", "buzz_share") if name in self.columns]
@@ -75,14 +101,15 @@ def out_of_fold(labelled: pd.DataFrame, features: list[str], seed: int = 0) -> n
     return predicted
 
 
-def measures(labels: pd.Series, probabilities: np.ndarray, threshold: float) -> dict[str, float]:
+def measures(labels: pd.Series, probabilities: np.ndarray, threshold: float) -> Accuracy:
+    """Measure how well probabilities tell the labels."""
     precision, recall, f1, _ = precision_recall_fscore_support(
         labels, probabilities >= threshold, average="binary", zero_division=0
     )
-    return {
-        "precision": float(precision),
-        "recall": float(recall),
-        "f1": float(f1),
-        "average_precision": float(average_precision_score(labels, probabilities)),
-        "roc_area": float(roc_auc_score(labels, probabilities)),
-    }
+    return Accuracy(
+        precision=precision,
+        recall=recall,
+        f1=f1,
+        average_precision=average_precision_score(labels, probabilities),
+        roc_area=roc_auc_score(labels, probabilities),
+    )

@@ -1,38 +1,39 @@
 """Finding a corpus's entities on executors, and which posts name them."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark import Broadcast
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField
 
 from hefspark.pipeline.events.gazetteer import Gazetteer, Uses, build_gazetteer
-from hefspark.pipeline.events.words import count_spellings, open_splitter, prose_of
+from hefspark.pipeline.events.nouns import find_nouns
+from hefspark.pipeline.events.words import by_language, prose_of
 from hefspark.spark.batches import add_columns
-from hefspark.text.normal_form import MENTION
+from hefspark.text.same_post import wordings
 from hefspark.text.tokenizer import TokenizerSpec
 
 _MAX_SPELLINGS = 300_000
 _LEAST_USES = 2
-_MAX_ENTITIES_A_POST = 30
-_COMPARED_LETTERS = 80  # a retweet may be cut short
+_MAX_A_POST = 30  # of entities, and of nouns
+_NAMES = pa.list_(pa.string())
 
 
 def discover(posts: DataFrame, spec: TokenizerSpec, aliases: Mapping[str, str]) -> Gazetteer:
-    """The listed entities and those that the posts' `text` shows."""
+    """Make a gazetteer of the listed entities and those that the posts' `text` shows."""
 
     def count(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        uses = Uses.none()
         for batch in batches:
-            texts, languages = prose_of(batch["text"]).to_pylist(), batch["lang"].to_pylist()
-            uses = count_spellings(texts, languages, open_splitter(spec))
-            rows = [(kind, *row) for kind, counts in enumerate(uses) for row in counts.items()]
-            if rows:
-                columns = list(map(pa.array, zip(*rows, strict=True)))
-                yield pa.record_batch(columns, ["kind", "spelling", "n"])
+            for _, words in by_language(prose_of(batch["text"]), batch["lang"], spec):
+                uses.add(words)
+            if sum(map(len, uses)) > _MAX_SPELLINGS:
+                yield from _as_batches(uses)
+                uses = Uses.none()
+        yield from _as_batches(uses)
 
     counted = (
         posts.select("text", "lang")
@@ -43,29 +44,41 @@ def discover(posts: DataFrame, spec: TokenizerSpec, aliases: Mapping[str, str]) 
         .orderBy(F.desc("n"), "spelling", "kind")
         .limit(_MAX_SPELLINGS)
     )
-    uses = Uses(Counter(), Counter(), Counter())
+    uses = Uses.none()
     for kind, spelling, count_in_all in counted.collect():
         uses[kind][spelling] = count_in_all
     return build_gazetteer(aliases, uses)
 
 
-def with_entities(posts: DataFrame, spec: TokenizerSpec, shared: Broadcast) -> DataFrame:
-    """`posts` with their `entities`, and a `wording` that a post shares with its copies."""
+def _as_batches(uses: Uses) -> Iterator[pa.RecordBatch]:
+    for kind, counts in enumerate(uses):
+        if counts:
+            columns = [[kind] * len(counts), list(counts), list(counts.values())]
+            yield pa.record_batch(list(map(pa.array, columns)), ["kind", "spelling", "n"])
+
+
+def subjects_of(
+    batch: pa.RecordBatch, gazetteer: Gazetteer, spec: TokenizerSpec
+) -> tuple[pa.Array, pa.Array]:
+    """The entities and the common nouns in each `text`, as often as it has them."""
+    prose = prose_of(batch["text"], gazetteer.listed_handles)
+    places, entities, nouns = [np.zeros(0, int)], [pa.array([], _NAMES)], [pa.array([], _NAMES)]
+    for rows, words in by_language(prose, batch["lang"], spec):
+        names = gazetteer.find(words)
+        places.append(rows)
+        entities.append(words.by_post(names))
+        nouns.append(words.by_post(find_nouns(words, names)))
+    order = np.argsort(np.concatenate(places))
+    return pa.concat_arrays(entities).take(order), pa.concat_arrays(nouns).take(order)
+
+
+def with_subjects(posts: DataFrame, spec: TokenizerSpec, gazetteer: Broadcast) -> DataFrame:
+    """Replace `text` by its `entities`, its `nouns`, and a `wording` that its copies share."""
 
     def find(batch: pa.RecordBatch) -> list[pa.Array]:
-        gazetteer: Gazetteer = shared.value
-        split, prose = open_splitter(spec), prose_of(batch["text"])
-        entities = [
-            list(dict.fromkeys(m.entity for m in gazetteer.find(split.surfaces(text, language))))
-            for text, language in zip(prose.to_pylist(), batch["lang"].to_pylist(), strict=True)
-        ]
-        kept = [found[:_MAX_ENTITIES_A_POST] for found in entities]
-        letters = pc.replace_substring_regex(prose, rf"^RT\b|{MENTION}|[^\pL\pN@]+", "")
-        wording = pc.utf8_lower(pc.utf8_slice_codeunits(letters, 0, _COMPARED_LETTERS))
-        return [pa.array(kept, pa.list_(pa.string())), wording]
+        return [*subjects_of(batch, gazetteer.value, spec), wordings(batch["text"])]
 
-    fields = [
-        StructField("entities", ArrayType(StringType())),
-        StructField("wording", StringType()),
-    ]
-    return add_columns(posts, fields, find).withColumn("wording", F.xxhash64("wording"))
+    lists = [StructField(name, ArrayType(StringType())) for name in ("entities", "nouns")]
+    found = add_columns(posts, [*lists, StructField("wording", StringType())], find, ["text"])
+    once = {field.name: F.slice(F.array_distinct(field.name), 1, _MAX_A_POST) for field in lists}
+    return found.withColumns({**once, "wording": F.xxhash64("wording")})

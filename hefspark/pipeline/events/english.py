@@ -8,9 +8,8 @@ import simplemma
 
 from hefspark.pipeline.events.english_opinions import VERDICT_VERBS, english_opinions
 from hefspark.pipeline.events.english_post import NOUN_PHRASE, EnglishPost
-from hefspark.pipeline.events.gazetteer import Mention
 from hefspark.pipeline.events.polarity import Polarity
-from hefspark.pipeline.events.statements import Action, Statements
+from hefspark.pipeline.events.statements import Action, Mention, Statements
 from hefspark.pipeline.events.word_lists import word_set
 
 # States and reports of speech, which tell of no deed.

@@ -12,7 +12,7 @@ import functools
 import re
 from dataclasses import dataclass
 
-from hefspark.pipeline.events.gazetteer import Mention
+from hefspark.pipeline.events.statements import Mention
 from hefspark.pipeline.events.tagger import tag
 from hefspark.pipeline.events.word_lists import by_word, word_set
 

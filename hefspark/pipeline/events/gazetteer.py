@@ -1,23 +1,25 @@
-"""The entities of a corpus with their spellings, and finding them among a post's words."""
+"""The entities of a corpus with their spellings, and finding them in a batch of posts."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from hefspark.pipeline.events.names import is_no_name, key_of
+from hefspark.pipeline.events.name_index import Entry, NameIndex
+from hefspark.pipeline.events.names import WORD_JOINT, is_no_name, is_title, key_of, spot_names
 from hefspark.pipeline.events.tagger import is_common, lexicon
+from hefspark.pipeline.events.words import Spans, Words
 from hefspark.text.english import is_english_word
-
-WORD_JOINT = "\x1f"
-"""Between the words of a spotted spelling, as Japanese has no space there."""
 
 _LEAST_CAPITALISED = 0.3  # of an ordinary word's uses, for it to count as a name
 _LEAST_TITLED = 0.15
@@ -30,81 +32,51 @@ class Uses(NamedTuple):
     """Counts in a corpus: of spellings that look like names, and of keys otherwise used."""
 
     names: Counter[str]
-    ordinary: Counter[str]  # in lower case, or as a Japanese common noun
+    ordinary: Counter[str]  # in lower case, or in Japanese as anything but a proper noun
     titled: Counter[str]  # alone after a title, as in "President Biden"
 
+    @classmethod
+    def none(cls) -> Uses:
+        return cls(Counter(), Counter(), Counter())
 
-class Mention(NamedTuple):
-    start: int
-    end: int
-    entity: str
-
-
-class Entry(NamedTuple):
-    """`needs` is what tells the name from ordinary words: "tag", "upper", a capital on the "first"
-    or "last" word, or nothing.
-    """
-
-    entity: str
-    needs: str
-    length: int  # in words
-
-    def fits(self, words: list[str]) -> bool:
-        if len(words) > self.length and words[-1].islower():  # "is a" is not Isa
-            return False
-        if not self.needs or words[0][0] in "#$":
-            return True
-        if self.needs == "upper":
-            return words[-1].isupper()
-        marked = words[0 if self.needs == "first" else -1]
-        return self.needs != "tag" and not marked.islower()
+    def add(self, words: Words) -> None:
+        """Count the uses in one more batch."""
+        spotted = spot_names(words)
+        self.names.update(_counts(spotted.name))
+        is_titled = words.each(is_title)[spotted.start - 1] & (spotted.end - spotted.start == 1)
+        for spelling, count in _counts(spotted.name.filter(is_titled)).items():
+            self.titled[key_of(spelling)] += count
+        proper = {at for at, word in enumerate(words.morphemes) if word.kind in "PL"}
+        counts = np.bincount(words.codes, minlength=len(words.surfaces)).tolist()
+        for at, word in enumerate(words.surfaces):
+            if word[0].isalpha() and word == word.lower() and at not in proper:
+                self.ordinary[key_of(word)] += counts[at]
 
 
-@dataclass
-class Index:
-    entries: dict[str, Entry] = field(default_factory=dict)
-    prefixes: set[str] = field(default_factory=set)
-
-    def find(self, words: list[str], keys: list[str], joiners: frozenset[str]) -> Iterator[Mention]:
-        """The longest matches, from the left."""
-        entries, prefixes, free = self.entries, self.prefixes, 0
-        for start in [at for at, key in enumerate(keys) if key in entries or key in prefixes]:
-            if start < free:
-                continue
-            key, best = "", None
-            for at in range(start, len(words)):
-                if not keys[at]:
-                    if words[at] in joiners:
-                        continue
-                    break
-                if words[at][0] == "'" and "'" not in joiners:  # America's is not Americas
-                    break
-                key += keys[at]
-                if key in entries and entries[key].fits(words[start : at + 1]):
-                    best = Mention(start, at + 1, entries[key].entity)
-                if key not in prefixes:
-                    break
-            if best:
-                free = best.end
-                yield best
+def _counts(spellings: pa.Array) -> dict[str, int]:
+    values, counts = (part.to_pylist() for part in pc.value_counts(spellings).flatten())
+    return dict(zip(values, counts, strict=True))
 
 
 @dataclass(frozen=True)
 class Gazetteer:
-    listed: Index
-    discovered: Index
+    listed: NameIndex
+    discovered: NameIndex
 
-    def find(self, words: list[str]) -> list[Mention]:
-        """In order of place. A listed entity wins over a discovered one that overlaps it."""
-        keys = list(map(key_of, words))
-        found = list(self.discovered.find(words, keys, _JOINERS))
+    @property
+    def listed_handles(self) -> list[str]:
+        return [key for key in self.listed.entries if key[0] == "@" and key[1:].isalnum()]
+
+    def find(self, words: Words) -> Spans:
+        """The mentions of entities, in order. A listed one wins over one that overlaps it."""
+        found = self.discovered.find(words, _JOINERS)
         if not self.listed.entries:
             return found
-        listed = list(self.listed.find(words, keys, _LISTED_JOINERS))
-        taken = {at for start, end, _ in listed for at in range(start, end)}
-        return sorted(listed + [m for m in found if taken.isdisjoint(range(m.start, m.end))])
+        listed = self.listed.find(words, _LISTED_JOINERS)
+        return Spans.joined([listed, found.apart_from(listed, len(words.codes))])
 
     def resolve(self, spelling: str) -> str | None:
+        """The entity that a spelling stands for."""
         key = spelling_key(spelling)
         entry = self.listed.entries.get(key) or self.discovered.entries.get(key)
         return entry.entity if entry else None
@@ -115,8 +87,8 @@ def spelling_key(spelling: str) -> str:
 
 
 def build_gazetteer(aliases: Mapping[str, str], uses: Uses) -> Gazetteer:
-    """`aliases` gives the entity of each listed spelling."""
-    listed = Index()
+    """Settle which spellings are names, and whose. `aliases` has the entity of each listed one."""
+    listed = NameIndex()
     for alias, entity in aliases.items():
         key, words = spelling_key(alias), alias.split()
         needs = _needs(words) if len(words) == 1 and alias[0] != "#" else ""
@@ -129,12 +101,12 @@ def build_gazetteer(aliases: Mapping[str, str], uses: Uses) -> Gazetteer:
     forms = {
         key: _usual_words(found)
         for key, found in spellings.items()
-        if len(key) > 1 and not is_no_name(key) and _is_name(key, found, uses.ordinary[key])
+        if len(key) > 1 and _is_name(key, found, uses.ordinary[key])
     }
     commonest_first = sorted(forms, key=lambda key: (-counts[key], key))
     same_as = _misspellings([*listed.entries, *commonest_first], forms, listed.entries)
     same_as |= _full_names(forms, counts, uses.titled, listed.entries)
-    discovered = Index()
+    discovered = NameIndex()
     for key in commonest_first:
         head = same_as.get(key, key)
         head = same_as.get(head, head)
@@ -150,6 +122,8 @@ def build_gazetteer(aliases: Mapping[str, str], uses: Uses) -> Gazetteer:
 def _is_name(key: str, spellings: Counter[str], ordinary_uses: int) -> bool:
     as_name = sum(count for spelling, count in spellings.items() if spelling[0] != "#")
     usual = spellings.most_common(1)[0][0]
+    if (WORD_JOINT not in usual and is_no_name(key)) or not key.strip("w"):  # www is laughter
+        return False
     if usual.isupper() and len(usual) <= 4 and usual[0] != "#":  # US is no use of "us"
         return True
     if not as_name:
@@ -170,7 +144,7 @@ def _shown(words: list[str]) -> str:
 
 def _needs(words: list[str]) -> str:
     if words[0][0] == "#":
-        return "tag" if words[0].isascii() else ""
+        return "tag"
     if "of" in words:  # "the people of Ukraine" names Ukraine
         return "first"
     is_initials = words[0].isupper() and len(words) == 1 and len(key_of(words[0])) <= 2

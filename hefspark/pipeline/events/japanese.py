@@ -7,10 +7,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hefspark.pipeline.events.gazetteer import Mention
 from hefspark.pipeline.events.morphemes import Word
 from hefspark.pipeline.events.polarity import Polarity
-from hefspark.pipeline.events.statements import Action, Opinion, Statements, surest
+from hefspark.pipeline.events.statements import Action, Mention, Opinion, Statements, surest
 from hefspark.pipeline.events.word_lists import word_set
 
 _NOUNS = r"(?:[DJ]?f?[NSPLECOA][NSPLECHs]*)"

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from hefspark.pipeline.events.word_lists import word_set
 from hefspark.text.japanese import Morpheme, open_mecab
-from hefspark.text.normal_form import MENTION
+from hefspark.text.mask import MENTION
 
-# Handles and hashtags stay whole, and MeCab's time blows up on long runs of kana.
-_PIECE = re.compile(rf"({MENTION}|#\w+|\n)|([^\n#@]{{1,250}}|.)")
+# Handles, hashtags and line breaks stay whole.
+_PIECE = re.compile(rf"({MENTION}|#\w+|\n)|([^\n#@]+|.)")
 _UNKNOWN_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー・]{2,}|(?=.*[A-Z])[A-Za-z][A-Za-z0-9]+")
 _HONORIFICS = word_set(
     "さん 氏 くん 君 ちゃん 様 さま 選手 監督 首相 総理 大統領 知事 社長 大臣 先生 たち"
@@ -33,22 +33,30 @@ class Word(NamedTuple):
 
 
 class JapaneseTagger:
+    """Gives a text's words as MeCab's lines, so that each distinct line is read once."""
+
     def __init__(self, dictionary: str, user_dictionary: str | None) -> None:
-        self._mecab = mecab = open_mecab(dictionary, user_dictionary)
-        self._word = functools.lru_cache(1 << 17)(lambda line: _word(mecab.morpheme(line)))
+        self._mecab = open_mecab(dictionary, user_dictionary)
+        self.word = functools.lru_cache(1 << 17)(self._word)
 
-    def __call__(self, text: str) -> list[Word]:
-        words = []
+    def lines(self, text: str) -> list[str]:
+        """A line for each word. One that MeCab did not see is a tab and the word."""
+        lines: list[str] = []
         for whole, prose in _PIECE.findall(text):
-            if whole:
-                words.append(Word(whole, "N" if whole[0] == "@" else ".", whole))
-            else:
-                words += map(self._word, filter(None, self._mecab.parse(prose).split("\n")))
-        return words
+            lines += [f"\t{whole}"] if whole else filter(None, self._mecab.parse(prose).split("\n"))
+        return lines
+
+    def _word(self, line: str) -> Word:
+        if line[0] == "\t":
+            return Word(line[1:], "N" if line[1] == "@" else ".", line[1:])
+        morpheme = self._mecab.morpheme(line)
+        return Word(morpheme.surface, _kind(morpheme), morpheme.base or morpheme.surface)
 
 
-def _word(morpheme: Morpheme) -> Word:
-    return Word(morpheme.surface, _kind(morpheme), morpheme.base or morpheme.surface)
+@functools.cache
+def open_tagger(dictionary: str, user_dictionary: str | None) -> JapaneseTagger:
+    """The process's tagger, with its warm cache."""
+    return JapaneseTagger(dictionary, user_dictionary)
 
 
 def _kind(morpheme: Morpheme) -> str:

@@ -1,18 +1,30 @@
-"""What looks like a name in one post, and the key under which its spellings meet."""
+"""What looks like a name in a batch of posts, and the key under which its spellings meet."""
 
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator
+from string import digits
+
+import numpy as np
+import pyarrow as pa
 
 from hefspark.pipeline.events.morphemes import Word
-from hefspark.pipeline.events.tagger import SENTENCE_ENDS, is_common, is_headline, lexicon
+from hefspark.pipeline.events.tagger import (
+    SENTENCE_ENDS,
+    is_common,
+    is_headline,
+    is_long_and_common,
+    lexicon,
+)
 from hefspark.pipeline.events.word_lists import word_set
+from hefspark.pipeline.events.words import Spans, Words
+from hefspark.text.language import JAPANESE
 
-Span = tuple[int, int]
+WORD_JOINT = "\x1f"
+"""Between the words of a spotted spelling, as Japanese has no space there."""
 
-MAX_NAME_WORDS = 7
-TITLES = word_set(
+_MAX_NAME_WORDS = 7
+_TITLES = word_set(
     "general rev president pres vice vp senator sen rep representative congressman congresswoman "
     "gov governor mayor speaker leader secretary sec judge dr mr mrs ms sir gen lt sgt officer "
     "chairman chairwoman president-elect former ceo pm minister prime"
@@ -42,6 +54,11 @@ _CLOSED_CLASSES = ("DT", "IN", "CC", "TO", "PRP", "MD", "W", "UH", "EX", "POS", 
 _NAME_ENDINGS = word_set(
     "県 市 区 町 村 都 府 駅 島 山 川 湖 省 庁 党 城 寺 港 線 大学 空港 公園 神社"
 )
+_NATIONALITY_ENDINGS = ("an", "sh", "ese", "qi", "eli", "ch")
+# A tag, or capitalised words, joined as in "Department of Justice" and "State of the Union".
+_ENGLISH_RUN = "t|[nw](?:[nw]|(?<=w)oh?(?=[nw]))*"
+# A tag, or proper nouns with an ending such as 駅. A placeholder, <USER>, is none.
+_JAPANESE_RUN = "t|(?<![<n])n+e*"
 _KANA_VARIANTS = {"ヴァ": "バ", "ヴィ": "ビ", "ヴェ": "ベ", "ヴォ": "ボ", "ヴ": "ブ", "ヶ": "ケ"}
 _LEFT_OUT = re.compile(r"[^\w+\u3099\u309a]|_|^\+")
 
@@ -58,96 +75,109 @@ def key_of(spelling: str) -> str:
     return lower[0] + key if key and (lower[0] == "@" or is_ticker_only) else key
 
 
-def english_names(words: list[str]) -> Iterator[Span]:
-    """Runs of capitalised words, less titles, and hashtags and cashtags."""
-    headline, start = is_headline(words), None
-    for at, word in enumerate([*words, "."]):
-        shape = _shape(word)
-        opens = at == 0 or words[at - 1] in SENTENCE_ENDS or not _is_prose(words[at - 1])
-        if shape == "word" and not headline and opens:  # the capital may be the sentence's
-            is_modifier = lexicon().get(word.lower(), "NN") in ("NN", "JJ")
-            goes_on = at + 1 < len(words) and _shape(words[at + 1]) in ("word", "name")
-            shape = "word" if is_modifier and goes_on else ""
-        joins = start is not None and not headline and _is_joint(words, at)
-        if shape == "name" or (shape == "word" and not headline) or joins:
-            start = at if start is None else start
-            continue
-        if start is not None:
-            yield from _trimmed(words, start, at)
-            start = None
-        if shape == "tag":
-            yield at, at + 1
+def spot_names(words: Words) -> Spans:
+    """The stretches that look like names, each named by its words with `WORD_JOINT` between."""
+    if words.language == JAPANESE:
+        letters = np.array(list(map(_japanese_letter, words.morphemes)), "S1")[words.codes]
+        runs, trim = words.spans(letters, _JAPANESE_RUN, words.surfaces, WORD_JOINT), _japanese_name
+    else:
+        letters = _english_letters(words)
+        runs, trim = words.spans(letters, _ENGLISH_RUN, words.surfaces, WORD_JOINT), _english_name
+    distinct = runs.name.dictionary_encode()
+    trimmed = list(map(trim, distinct.dictionary.to_pylist()))
+    codes = distinct.indices.to_numpy()
+    first, past = np.array([one[:2] for one in trimmed], int).reshape(-1, 2)[codes].T
+    names = pa.array([one[2] for one in trimmed], pa.string()).take(codes)
+    is_name = (past > first) & (past - first <= _MAX_NAME_WORDS)
+    return Spans(runs.start + first, runs.start + past, names).take(np.flatnonzero(is_name))
 
 
-def _is_prose(word: str) -> bool:
-    return word[0].isalnum() or word[0] in ",&/'"
+def is_title(word: str) -> bool:
+    return word.lower().rstrip(".") in _TITLES
+
+
+def _english_letters(words: Words) -> np.ndarray:
+    """Each word's `_shape`, less the capitals that a headline or a sentence's start explains."""
+    shapes = words.each(_shape, "S1")
+    ordinary = words.each(is_long_and_common)
+    capitalised = ordinary & words.each(lambda word: word[0].isupper())
+    headlines = is_headline(words.count_by_post(ordinary), words.count_by_post(capitalised))
+    in_headline = np.repeat(headlines, np.diff(words.offsets))
+    is_word, is_modifier = np.isin(shapes, (b"w", b"m")), shapes == b"m"
+    opens = np.roll(words.each(_ends_sentence), 1)
+    goes_on = np.roll(is_word | (shapes == b"n"), -1)
+    shapes[is_word] = b"w"
+    shapes[is_word & (in_headline | (opens & ~(is_modifier & goes_on)))] = b"x"
+    return shapes
+
+
+def _ends_sentence(word: str) -> bool:
+    return word in SENTENCE_ENDS or not (word[0].isalnum() or word[0] in ",&/'")
 
 
 @functools.lru_cache(1 << 17)
 def _shape(word: str) -> str:
-    """`name`, `tag`, `word` for an ordinary word with a capital, or nothing."""
+    """n name, t tag, w ordinary word with a capital, m such a noun or adjective, o of, h the."""
     lower = word.lower()
     if word[0] in "#$":
-        return "tag" if word[1:2].isalpha() or (word[0] == "#" and not word[1:].isdigit()) else ""
+        return "t" if word[1:2].isalpha() or (word[0] == "#" and word[1:].strip(digits)) else "x"
+    if word in ("of", "the"):
+        return "o" if word == "of" else "h"
     if not word[0].isalpha() or lower.rstrip(".") in _NO_NAMES or len(word) == 1:
-        return ""
+        return "x"
     if word[0].isupper() and word.partition("-")[2].islower():  # House-passed
-        return ""
+        return "x"
     if word == lower:
-        return "name" if len(word) > 3 and lexicon().get(word) == "NNP" else ""
+        return "n" if len(word) > 3 and lexicon().get(word) == "NNP" else "x"
     if word in ("US", "WHO") or not is_common(word):
-        return "name"
-    is_shouted = word.isupper() and lexicon().get(word) != "NNP"
-    return "" if is_shouted or lexicon().get(lower, "NN").startswith(_CLOSED_CLASSES) else "word"
+        return "n"
+    is_shouted, own = word.isupper() and lexicon().get(word) != "NNP", lexicon().get(lower, "NN")
+    return (
+        "x"
+        if is_shouted or own.startswith(_CLOSED_CLASSES)
+        else "m"
+        if own in ("NN", "JJ")
+        else "w"
+    )
 
 
-def _is_joint(words: list[str], at: int) -> bool:
-    """The small words of `Department of Justice` and `State of the Union`."""
-    if at == len(words) or words[at] not in ("of", "the"):
-        return False
-    start = at - (words[at] == "the")
-    following = [word for word in words[start + 1 : start + 3] if word != "the"][:1]
-    has_parts = words[start] == "of" and _shape(words[start - 1]) == "word"
-    return has_parts and bool(following) and _shape(following[0]) in ("word", "name")
-
-
-def _trimmed(words: list[str], start: int, end: int) -> Iterator[Span]:
-    titles = [at for at in range(start, end) if words[at].lower().rstrip(".") in TITLES]
-    start = titles[-1] + 1 if titles else start
-    while start < end and words[start] in ("of", "the"):
+@functools.lru_cache(1 << 17)
+def _english_name(run: str) -> tuple[int, int, str]:
+    """Where the name is in a run of capitalised words, less titles, and its spelling."""
+    words = run.split(WORD_JOINT)
+    start = max((at + 1 for at, word in enumerate(words) if is_title(word)), default=0)
+    while words[start : start + 1] in (["of"], ["the"]):
         start += 1
-    end -= end > start and key_of(words[end - 1]) in _COMPANY_FORMS
+    end = len(words) - (key_of(words[-1]) in _COMPANY_FORMS)
     if end - start == 1 and is_no_name(key_of(words[start])):
-        return
-    if 0 < end - start <= MAX_NAME_WORDS:
-        yield start, end
+        end = start
+    return start, end, WORD_JOINT.join(words[start:end])
 
 
 @functools.lru_cache(1 << 17)
 def is_no_name(key: str) -> bool:
-    """Dates, nationalities, and words that are only ever part of a name."""
-    if key in _NO_NAMES or key in _PARTS or key in TITLES or key in _COMPANY_FORMS:
+    """Whether one word is a date, a nationality, or only ever a part of a name."""
+    if key in _NO_NAMES or key in _PARTS or key in _TITLES or key in _COMPANY_FORMS:
         return True
-    if key.endswith("ans"):  # Texans
-        return True
-    forms = (key.title(), key.title().removesuffix("s"))
-    if not forms[1].endswith(("an", "sh", "ese", "qi", "eli", "ch")):
-        return False
-    return any(lexicon().get(form) in ("JJ", "NNPS") for form in (*forms, forms[0] + "s"))
+    singular = key.title().removesuffix("s")
+    if singular.endswith("an") and len(singular) > len("Evan"):  # Iowans, Texans and Floridians
+        is_plural = key.endswith("s") or lexicon().get(f"{singular}s") == "NNPS"
+        places = (lexicon().get(singular[:-1] + ending) for ending in ("", "s"))
+        if is_plural and (singular.endswith("ian") or "NNP" in places):
+            return True
+    return singular.endswith(_NATIONALITY_ENDINGS) and lexicon().get(singular) == "JJ"
 
 
-def japanese_names(words: list[Word]) -> Iterator[Span]:
-    """Runs of proper nouns and of unknown words in katakana or capitals, and hashtags."""
-    kinds = "".join(
-        "#" if word.surface[0] == "#" and len(word.surface) > 1
-        else "e" if word.surface in _NAME_ENDINGS
-        else word.kind
-        for word in words
-    )  # fmt: skip
-    for found in re.finditer(r"[PL]+e*|#", kinds):
-        start, end = found.span()
-        name = "".join(word.surface for word in words[start:end])
-        is_word = name in _NO_JAPANESE_NAMES or re.fullmatch("[ぁ-ゖー笑]+|.", name)
-        is_placeholder = words[start - 1].surface.endswith("<")  # <USER>
-        if not (is_word or is_placeholder) and end - start <= MAX_NAME_WORDS:
-            yield start, end
+def _japanese_letter(word: Word) -> str:
+    if word.surface[0] == "#" and len(word.surface) > 1:
+        return "t"
+    if word.surface.endswith("<"):
+        return "<"
+    return "e" if word.surface in _NAME_ENDINGS else "n" if word.kind in "PL" else "x"
+
+
+@functools.lru_cache(1 << 17)
+def _japanese_name(run: str) -> tuple[int, int, str]:
+    name = run.replace(WORD_JOINT, "")
+    is_word = name in _NO_JAPANESE_NAMES or re.fullmatch("[ぁ-ゖー笑]+|.", name)
+    return 0, 0 if is_word else run.count(WORD_JOINT) + 1, run

@@ -4,30 +4,20 @@ from __future__ import annotations
 
 import functools
 import re
-import tomllib
 from collections.abc import Mapping
-from importlib import resources
 
 import simplemma
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hefspark.pipeline.events.tagger import is_common, lexicon
+from hefspark.pipeline.events.word_lists import shipped_words, word_set
 from hefspark.text.language import SUPPORTED
 
 POLARITIES = {1: "positive", 0: "neutral", -1: "negative"}
 _LEAST_MISSPELLED_LENGTH = 6
 # These have none of the polarity of their lemmas.
-_NOT_INFLECTIONS = (
-    "fucking",
-    "fuckin",
-    "rocked",
-    "rocking",
-    "cooling",
-    "winning",
-    "lying",
-    "fined",
-)
+_NOT_INFLECTIONS = word_set("fucking fuckin rocked rocking cooling winning lying fined")
 
 
 class Polarity:
@@ -37,12 +27,9 @@ class Polarity:
         self._signs: dict[str, int] = {}
         self._plain: set[str] = set()
         for language in SUPPORTED:
-            file = (
-                resources.files("hefspark.pipeline.events") / "data" / f"polarity_{language}.toml"
-            )
-            for name, words in tomllib.loads(file.read_text("utf-8")).items():
-                self._signs |= dict.fromkeys(words.split(), 1 if "positive" in name else -1)
-                self._plain.update(words.split() if "plain" in name else ())
+            for name, words in shipped_words(f"polarity_{language}.toml").items():
+                self._signs |= dict.fromkeys(words, 1 if "positive" in name else -1)
+                self._plain.update(words if "plain" in name else ())
         self._signs |= dict.fromkeys(_NOT_INFLECTIONS, 0) | dict(own or {})
         self._spellings = sorted(word for word in self._signs if word.isascii())
         self.entry = functools.lru_cache(1 << 17)(self._entry)

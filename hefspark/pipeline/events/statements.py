@@ -4,10 +4,26 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 
+class Mention(NamedTuple):
+    """An entity, from the word at `start` to the one before `end`."""
+
+    start: int
+    end: int
+    entity: str
+
+
 class Action(NamedTuple):
     entity: str
     verb: str
     object: str
+
+    @property
+    def wording(self) -> str:
+        return f"{self.verb} {self.object}".lower().strip()
+
+    @property
+    def sign(self) -> int:
+        return 0
 
 
 class Opinion(NamedTuple):
@@ -17,6 +33,11 @@ class Opinion(NamedTuple):
     phrase: str
     sign: int
     pattern: str
+
+    @property
+    def wording(self) -> str:
+        """What is said, without the name."""
+        return self.phrase.lower().replace(self.entity.lower(), "")
 
 
 class Statements(NamedTuple):

@@ -1,30 +1,35 @@
-"""The tables that `events` writes."""
+"""The names and types of the tables that `events` writes. result.py has their meanings."""
 
 import pyarrow as pa
 
-from hefspark.pipeline.events.descriptions import list_of
-
 EVENTS, SNAPSHOTS, LABELLED = "events", "snapshots", "labelled"
+TEXT, WHOLE, REAL, DAY = pa.string(), pa.int64(), pa.float64(), pa.date32()
+NAMES = pa.list_(TEXT)
 
-_TEXT, _WHOLE, _REAL, _DAY = pa.string(), pa.int64(), pa.float64(), pa.date32()
+
+def list_of(**fields: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.struct(list(fields.items())))
+
+
+EXAMPLES = list_of(id=TEXT, text=TEXT)
 EVENT_SCHEMA = pa.schema(
     {
-        "event": _WHOLE,
-        "entity": _TEXT,
-        "period": _DAY,
-        "probability": _REAL,
-        "main_entities": pa.list_(_TEXT),
-        "actions": list_of(entity=_TEXT, verb=_TEXT, object=_TEXT, posts=_WHOLE),
-        "opinions": list_of(
-            entity=_TEXT, phrase=_TEXT, polarity=_TEXT, pattern=_TEXT, posts=_WHOLE
-        ),
-        **dict.fromkeys(("positive", "negative", "neutral", "posts", "snapshots"), _WHOLE),
-        "strength": _REAL,
-        "first_day": _DAY,
-        "last_day": _DAY,
-        "terms": pa.list_(_TEXT),
-        "examples": list_of(id=_TEXT, text=_TEXT),
-        "aspect": _TEXT,
-        "aspect_shares": list_of(aspect=_TEXT, share=_REAL),
+        "event": WHOLE,
+        "entity": TEXT,
+        "period": DAY,
+        "probability": REAL,
+        "main_entities": NAMES,
+        "actions": list_of(entity=TEXT, verb=TEXT, object=TEXT, posts=WHOLE),
+        "opinions": list_of(entity=TEXT, phrase=TEXT, polarity=TEXT, pattern=TEXT, posts=WHOLE),
+        **dict.fromkeys(("positive", "negative", "neutral", "posts", "snapshots"), WHOLE),
+        "strength": REAL,
+        "first_day": DAY,
+        "last_day": DAY,
+        "terms": NAMES,
+        "examples": EXAMPLES,
+        "aspect": TEXT,
+        "aspect_shares": list_of(aspect=TEXT, share=REAL),
+        "mood": TEXT,
+        "mood_shares": list_of(mood=TEXT, share=REAL),
     }
 )

@@ -4,17 +4,18 @@ import functools
 import importlib.util
 import re
 from pathlib import Path
+from typing import Any
 
 import simplemma
 
 from hefspark.errors import SetupError
 from hefspark.pipeline.events.word_lists import by_word, word_set
 from hefspark.text.english import is_english_word
-from hefspark.text.normal_form import MENTION
+from hefspark.text.mask import MENTION
 
 _WORD = re.compile(
     rf"""(?:[A-Za-z]\.){{2,}}|(?:Mrs?|Ms|Dr|Sen|Rep|Gov|Gen|Lt|Sgt|Pres|Sec|St|Mt|Jr|Inc|vs)\.
-    |[A-Z]\.(?=\ [A-Z][a-z])|\$?\d+(?:[.,:/]\d+)+\w*%?|\d+%
+    |^[A-HJ-Z]\.$|\$?\d+(?:[.,:/]\d+)+\w*%?|\d+%
     |\w+(?=(?i:n't)\b)|(?i:n't|'(?:s|m|re|ve|ll|d))\b
     |(?:\#|(?<![\w£€])\$)?\w+(?:[-&]\w+|(?<=\b[OD])'\w+)*(?:\+\+?(?!\w))?
     |{MENTION}|\.{{2,}}|[^\ ]""",
@@ -51,6 +52,7 @@ SENTENCE_ENDS = frozenset([*'.!?:"\n“”|(-–—…•', "...", "..", "RT"])
 
 
 def split_words(text: str) -> list[str]:
+    """Split a text into words and marks, as the Penn Treebank does."""
     return _WORD.findall(text.replace("’", "'"))
 
 
@@ -76,18 +78,21 @@ def is_common(word: str) -> bool:
     return is_english_word(lower) and simplemma.lemmatize(lower, "en").islower()
 
 
-def is_headline(words: list[str]) -> bool:
-    """Whether capitals are so many that they mark no name."""
-    ordinary = [word for word in words if len(word) > 3 and is_common(word)]
-    return len(ordinary) > 2 and 4 * sum(word[0].isupper() for word in ordinary) > 3 * len(ordinary)
+def is_long_and_common(word: str) -> bool:
+    return len(word) > 3 and is_common(word)
+
+
+def is_headline(ordinary: Any, capitalised: Any) -> Any:
+    """Whether capitals mark no name, from counts of a post's `is_long_and_common` words."""
+    return (ordinary > 2) & (4 * capitalised > 3 * ordinary)
 
 
 def tag(words: list[str], names: frozenset[int] = frozenset()) -> list[str]:
     """A tag for each word. The words at the places `names` are known to be proper nouns."""
-    headline, tags, before = is_headline(words), [], "."
-    for word in words:
-        tags.append(_alone(word, headline or before in SENTENCE_ENDS))
-        before = word
+    ordinary = [word[0].isupper() for word in words if len(word) > 3 and is_common(word)]
+    headline = is_headline(len(ordinary), sum(ordinary))
+    opens = (headline or before in SENTENCE_ENDS for before in (".", *words))
+    tags = list(map(_alone, words, opens))
     for at in names:
         tags[at] = "NNP"
     tags.append(".")

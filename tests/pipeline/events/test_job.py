@@ -1,13 +1,17 @@
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from hefspark.cli import main
 from hefspark.errors import InputError
-from hefspark.pipeline.events import find_events
-from hefspark.pipeline.events.snapshots import with_history
-from hefspark.settings import Settings, build_settings
+from hefspark.pipeline.events import events, find_events
+from hefspark.pipeline.events.detector import FEATURE_SETS, Detector, stored_snapshots
+from hefspark.settings import build_settings
+from hefspark.store.locations import locate
+
+FORMAT_1 = Path(__file__).parents[2] / "production" / "format_1" / "detector"
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +45,11 @@ def test_one_account_cannot_make_an_entity_buzz(found):
     assert flooded.author_share == pytest.approx(7 / 100)  # the cap kept every other author
 
 
-def test_the_report_masks_handles_and_escapes_posts(found):
+def test_no_table_or_page_shows_a_handle_and_posts_stay_text(found):
     page = (found / "report.html").read_text()
-    assert page.count('<article class="card">') == 2 and "<blockquote>" in page
-    assert "secret_fan" not in page and "<script>alert" not in page
+    assert "<blockquote>" in page and "<script>alert" not in page
+    tables = [pd.read_parquet(found / name).to_json() for name in ("events", "snapshots")]
+    assert not any("secret" in text for text in (page.partition("<footer>")[0], *tables))
 
 
 def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
@@ -76,28 +81,21 @@ def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
     assert {post["text"] for posts in examples for post in posts} == {None}
     assert "<blockquote>" not in (tmp_path / "out" / "report.html").read_text()
 
-    (tmp_path / "few.csv").write_text("text,date\nhello there,2024-01-01\n")
-    again = find_events(
-        [str(tmp_path / "few.csv")], tmp_path / "few", Settings(), detector=tmp_path / "out"
+
+def test_a_stored_detector_is_used_on_posts_without_any_event(spark):
+    result = events(
+        pd.DataFrame({"text": ["hello there"], "date": "2024-01-01"}), detector=FORMAT_1
     )
-    assert (again["detector"]["snapshots"], again["counts"]["events"]) == (24, 0)
-    assert pd.read_parquet(tmp_path / "few" / "events").empty
+    assert (result.detector.snapshots, result.counts.events) == (24, 0)
+    assert result.to_pandas().empty
 
 
-def test_posts_without_times_are_refused(spark, tmp_path):
-    (tmp_path / "posts.csv").write_text("text\nOrbix launched a rocket\n")
+def test_posts_without_times_are_refused(spark):
     with pytest.raises(InputError, match="No post has a time"):
-        find_events([str(tmp_path / "posts.csv")], tmp_path / "out", Settings())
+        events(pd.DataFrame({"text": ["Orbix launched a rocket"]}))
 
 
-def test_history_counts_silent_days_and_looks_ahead_at_the_start(spark):
-    def day(number):
-        return f"date'2024-05-{number:02}'"
-
-    rows = ", ".join(f"('A', {day(d)}, {n})" for d, n in ((1, 8), (3, 2), (9, 4), (10, 30)))
-    daily = spark.sql(f"select * from values {rows} t(entity, period, voices)")
-    totals = spark.sql(f"select date_add({day(1)}, int(id)) period, 100 posts from range(10)")
-    history = {row.period.day: row for row in with_history(daily, totals, 7).collect()}
-    last, first = history[10], history[1]
-    assert (last.usual, last.expected) == pytest.approx((6 / 7, 6 / 7))
-    assert (last.peak, last.yesterday, first.usual) == (4, 4, pytest.approx(2 / 7))
+def test_a_detector_of_format_1_gives_the_probabilities_that_it_gave():
+    detector = Detector.fit(stored_snapshots(locate(FORMAT_1)), FEATURE_SETS["aboutness"])
+    gave = pd.read_parquet(FORMAT_1 / "snapshots")
+    assert detector.probabilities(gave) == pytest.approx(gave.probability.to_numpy())

@@ -1,31 +1,35 @@
 import re
-from collections import Counter
 
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hefspark.pipeline.events.discovery import subjects_of
 from hefspark.pipeline.events.gazetteer import Uses, build_gazetteer
 from hefspark.pipeline.events.polarity import Polarity
 from hefspark.pipeline.events.post_reader import Reader
 from hefspark.pipeline.events.tagger import split_words, tag
-from hefspark.pipeline.events.words import count_spellings, open_splitter, prose_of
+from hefspark.pipeline.events.words import Words, prose_of
 from hefspark.text.tokenizer import TokenizerSpec
 
 SPEC = TokenizerSpec.create()
-NOTHING = Uses(Counter(), Counter(), Counter())
 NAMES = {name: name for name in ("Mira Voss", "Orbix", "田中", "オービックス")}
 
 
-def read(text, language="en", aliases=NAMES, spec=SPEC):
-    reader = Reader(build_gazetteer(aliases, NOTHING), spec)
-    return reader.read(prose_of(pa.array([text]))[0].as_py(), language)
+def read(text, language="en", aliases=NAMES, spec=SPEC, nouns=(), uses=None):
+    reader = Reader(build_gazetteer(aliases, uses or Uses.none()), spec)
+    return reader.read(pa.array([text]), pa.array([language]), [nouns])[0]
+
+
+def uses_in(texts, language):
+    uses = Uses.none()
+    uses.add(Words.of(prose_of(pa.array(texts)), language, SPEC))
+    return uses
 
 
 def discovered(texts, text, language="en"):
-    uses = count_spellings(texts, [language] * len(texts), open_splitter(SPEC))
-    return Reader(build_gazetteer({}, uses), SPEC).read(text, language).mentions
+    return read(text, language, aliases={}, uses=uses_in(texts, language)).mentions
 
 
 def test_neighbours_settle_an_ambiguous_word():
@@ -80,7 +84,13 @@ def test_english_opinions(text, sign, pattern):
 
 
 @pytest.mark.parametrize(
-    "text", ["Is it true that Orbix is good?", "terrible weather in Orbix", "Orbix is in town"]
+    "text",
+    [
+        "Is it true that Orbix is good?",
+        "terrible weather in Orbix",
+        "Orbix is in town",
+        "the soup was great #Orbix",
+    ],
 )
 def test_questions_facts_and_verdicts_on_other_things_are_no_opinions(text):
     assert read(text).statements.opinions == []
@@ -147,8 +157,53 @@ def test_ordinary_words_are_not_taken_for_names():
 
 def test_japanese_width_and_hashtags_merge():
     texts = ["北海道でオービックスを見た"] * 2
-    text = prose_of(pa.array(["#北海道 のｵｰﾋﾞｯｸｽ"]))[0].as_py()
+    text = "#北海道 のｵｰﾋﾞｯｸｽ"
     assert discovered(texts, text, "ja") == ["北海道", "オービックス"]
+
+
+def test_a_hashtag_does_not_make_a_name_of_its_word():
+    assert discovered(["眠い #ない"] * 2 + ["時間がない"] * 9, "お金がない #ない", "ja") == []
+    assert discovered(["出発 #たびだち"] * 2, "たびだちの日 #たびだち", "ja") == ["#たびだち"]
+
+
+@pytest.mark.parametrize("name", ["New Orleans", "Chris Evans", "Evans", "Reagan", "Jordan"])
+def test_a_name_may_end_as_a_nationality_does(name):
+    assert discovered([f"we saw {name} there"] * 2, f"it was {name}") == [name]
+
+
+@pytest.mark.parametrize("word", ["Texans", "Iowans", "Floridians", "American", "Swedish"])
+def test_a_nationality_is_no_name(word):
+    assert discovered([f"we saw {word} there"] * 2, f"it was {word}") == []
+
+
+def test_laughter_is_no_name():
+    assert discovered(["面白いWWW", "すごいＷＷＷ"], "それはwww", "ja") == []
+
+
+def test_nouns_and_their_compounds_are_found_outside_names():
+    texts = ["Two power outages hit Orbix today", "計画停電で電車が止まった", "#earthquake"]
+    batch = pa.record_batch([pa.array(texts), pa.array(["en", "ja", "en"])], ["text", "lang"])
+    entities, nouns = subjects_of(batch, build_gazetteer(NAMES, Uses.none()), SPEC)
+    assert entities.to_pylist() == [["Orbix"], [], []]
+    assert nouns.to_pylist() == [
+        ["power outage", "power", "outage"],
+        ["計画停電", "計画", "停電", "電車"],
+        ["earthquake"],
+    ]
+
+
+def test_a_bursting_noun_acts_as_a_name_does():
+    said = read("The storm closed the harbour.", nouns={"storm"}).statements
+    assert said.actions == [("storm", "closed", "the harbour")]
+    said = read("電車が止まった。", "ja", nouns={"電車"}).statements
+    assert said.actions == [("電車", "止まった", "")]
+
+
+def test_no_handle_or_address_becomes_a_name_or_part_of_a_statement():
+    texts = ["Orbix hired @Zarno_w", "Orbix hired Ilya.Zarnowsky@example.com"]
+    assert not any("Zarno" in spelling for spelling in uses_in(texts, "en").names)
+    for text in texts:
+        assert read(text).statements.actions == [("Orbix", "hired", "@user")]
 
 
 def test_aliases_may_be_handles_and_hold_punctuation():
@@ -162,15 +217,16 @@ PIECES = re.split(
 )
 
 
-@given(
-    st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12),
-    st.sampled_from(["en", "ja"]),
-)
-def test_any_text_is_read_and_statements_are_of_named_entities(pieces, language):
-    prose = prose_of(pa.array([" ".join(pieces)]))[0].as_py()
-    count_spellings([prose], [language], open_splitter(SPEC))
-    places, _, said = READER.read(prose, language)
-    assert {one.entity for one in (*said.actions, *said.opinions)} <= set(places)
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map(" ".join)
+READER = Reader(build_gazetteer(NAMES, Uses.none()), SPEC)
 
 
-READER = Reader(build_gazetteer(NAMES, NOTHING), SPEC)
+@given(st.lists(st.tuples(TEXTS, st.sampled_from(["en", "ja"])), min_size=1, max_size=3))
+def test_a_batch_reads_as_its_posts_alone_and_statements_are_of_named_entities(posts):
+    def read_batch(rows):
+        return READER.read(*map(pa.array, zip(*rows, strict=True)), [()] * len(rows))
+
+    uses_in([text for text, _ in posts], posts[0][1])
+    assert read_batch(posts) == [read_batch([post])[0] for post in posts]
+    for places, _, said, *_ in read_batch(posts):
+        assert {one.entity for one in (*said.actions, *said.opinions)} <= set(places)

@@ -35,8 +35,9 @@ def test_a_plain_list_needs_no_header(read):
 
 
 def test_labels_and_polarities_as_spreadsheets_write_them(read):
-    labels = read(read_labels, "Entity;Date;Label\nA;25/12/2024;TRUE\nB;01/02/2024;0,0\nC;;\n")
-    assert labels == [("A", date(2024, 12, 25), 1), ("B", date(2024, 2, 1), 0)]
+    rows = "A;25/12/2024;TRUE\nB;01/02/2024;0,0\nC;;\n" * 10
+    labels = read(read_labels, f"Entity;Date;Label\n{rows}")
+    assert labels == [("A", date(2024, 12, 25), 1), ("B", date(2024, 2, 1), 0)] * 10
     words = read(read_polar_words, "word;polarity\nMid;-0,5\nlit;Positive\nsick;0\n")
     assert words == {"mid": -1, "lit": 1, "sick": 0}
 
@@ -46,10 +47,10 @@ def test_labels_and_polarities_as_spreadsheets_write_them(read):
     [
         (read_entities, "entity,alias\nA1,Ace\nB2,ace\n", "row 3: 'ace' stands for both A1 and B2"),
         (read_entities, "who,what\na,b\n", "no column 'entity'"),
-        (read_labels, "entity,day,label\nA,2024-01-01,maybe\n", "row 2: the label is 'maybe'"),
-        (read_labels, "entity,day,label\nA,soon,1\n", "'soon' is no day"),
+        (read_labels, "entity,day,label\nA,2024-01-01,maybe\n", "row 2: label is 'maybe'"),
+        (read_labels, "entity,day,label\nA,soon,1\n", "day is 'soon'"),
         (read_labels, "entity,day,label\nA,01/02/2024,1\n", "day or the month first"),
-        (read_polar_words, "word,polarity\nlit,hot\n", "row 2: cannot use 'lit'"),
+        (read_polar_words, "word,polarity\nlit,hot\n", "row 2: polarity is 'hot'"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(read, reader, text, message):
