@@ -4,8 +4,7 @@ from airflow.sdk import DAG, Param
 from airflow.timetables.interval import CronDataIntervalTimetable
 from hefspark_jobs import DAG_OPTIONS, TIME_ZONE, job, setting, stored
 
-# A manual run can lack a logical date, and is then for the last day that has ended.
-DAY = "{{ day_of(dag_run.logical_date or dag_run.run_after, 0 if dag_run.logical_date else -1) }}"
+DAY = "{{ scoring_day(dag_run) }}"
 ONE_DAY = ("--from", DAY, "--to", DAY)
 MODEL = stored("models") + "{{ '/versions/' ~ params.model if params.model else '' }}"
 

@@ -15,7 +15,7 @@ from hefspark.errors import HefsparkError, SettingsError
 from hefspark.settings import Settings
 from hefspark.settings.secrets import split_properties
 from hefspark.spark import environment_archive as packing
-from hefspark.spark.cluster import is_local
+from hefspark.spark.connect import is_local
 from hefspark.spark.installation import check_installation, spark_home
 from hefspark.spark.properties import (
     container_defaults,

@@ -81,3 +81,9 @@ def parts_of(manifest: Manifest) -> Parts:
 
 def total_counts(parts: Mapping[Part, PartEntry]) -> Counter[str]:
     return sum((Counter(entry.counts) for entry in parts.values()), Counter())
+
+
+def by_language(counts: Counter[str], name: str) -> dict[str, int]:
+    """Gather the counts that are named `name` and then a language, the largest first."""
+    named = (pair for pair in counts.most_common() if pair[0].startswith(f"{name} "))
+    return {count.removeprefix(f"{name} "): posts for count, posts in named}

@@ -1,10 +1,11 @@
 """The rows of a corpus or of scores that were stored in format 1, with today's columns."""
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from hefspark.corpus.day_columns import key_without_text, post_key
 from hefspark.corpus.days import POST_KEY
+from hefspark.corpus.kinds import with_kind
 from hefspark.store.manifest import Manifest
 from hefspark.store.output import is_daily
 
@@ -22,12 +23,13 @@ def kept_columns(manifest: Manifest) -> list[str]:
 
 
 def upgrade_rows(rows: DataFrame, manifest: Manifest) -> DataFrame:
-    """Add what both tables lack: `has_time` and, in day partitions, `post_key`."""
+    """Add what both tables lack: `has_time`, `kind` and, in day partitions, `post_key`."""
     for old, new in zip(manifest["kept_columns"], kept_columns(manifest), strict=True):
         rows = rows.withColumnRenamed(old, new)
     # Format 1 stored a post that had only a day at that day's midnight.
     clock = F.from_utc_timestamp("created_at", manifest["settings"]["time_zone"])
     rows = rows.withColumn("has_time", F.unix_seconds(clock) % _SECONDS_A_DAY != 0)
+    rows = with_kind(rows) if "text" in rows.columns else rows.withColumn("kind", _no_text())
     if not is_daily(manifest):
         return rows
     return rows.withColumn(POST_KEY, post_key() if "text" in rows.columns else key_without_text())
@@ -36,5 +38,9 @@ def upgrade_rows(rows: DataFrame, manifest: Manifest) -> DataFrame:
 def upgrade_posts(posts: DataFrame, manifest: Manifest) -> DataFrame:
     """Add every column that a corpus has gained since format 1."""
     if "client" not in map(str.lower, posts.columns):
-        posts = posts.withColumn("client", F.lit(None).cast("string"))
+        posts = posts.withColumn("client", _no_text())
     return upgrade_rows(posts, manifest)
+
+
+def _no_text() -> Column:
+    return F.lit(None).cast("string")

@@ -12,6 +12,7 @@ import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 
 from hefspark.corpus.days import WITHDRAWN
+from hefspark.corpus.kinds import with_kind
 from hefspark.corpus.readers import Inputs, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS, tokenizer_from
@@ -125,7 +126,8 @@ class PostSource:
                 )
             return account
 
-        return Posts(reading.posts, reading.kept_columns, finish, reading.notices)
+        frame = with_kind(reading.posts)
+        return Posts(frame, reading.kept_columns, finish, reading.notices)
 
 
 def _corpus_of_run(place: Location) -> Location:

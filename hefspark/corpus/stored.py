@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
-from hefspark.corpus.days import POST_KEY, WITHDRAWN, Days, Parts, parts_of, total_counts
+from hefspark.corpus.days import (
+    POST_KEY,
+    WITHDRAWN,
+    Days,
+    Parts,
+    by_language,
+    parts_of,
+    total_counts,
+)
 from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.errors import InputError
 from hefspark.store.locations import Location
@@ -34,6 +43,14 @@ class Corpus:
     @property
     def tokenizer(self) -> TokenizerSpec:
         return TokenizerSpec.from_json(self.manifest["tokenizer"])
+
+    @property
+    def languages(self) -> dict[str, int]:
+        """The number of posts in each language. Format 1 counted only those that had terms."""
+        counts = self.manifest["counts"]
+        if self.manifest["format_version"] == 1:
+            return {"ja": counts["japanese"], "en": counts["english"]}
+        return dict(counts["languages"])
 
     @property
     def is_daily(self) -> bool:
@@ -103,5 +120,7 @@ class Corpus:
     def _with(self, parts: Parts) -> Corpus:
         listed = {str(part): asdict(entry) for part, entry in parts.items()}
         identity = fingerprint({name: entry["id"] for name, entry in listed.items()})
-        chosen = {DAY_PARTS: listed, "id": identity, "counts": total_counts(parts)}
+        totals = total_counts(parts)
+        counts = defaultdict(int, {**totals, "languages": by_language(totals, "in")})
+        chosen = {DAY_PARTS: listed, "id": identity, "counts": counts}
         return Corpus(self.folder, {**self.manifest, **chosen})

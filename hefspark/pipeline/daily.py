@@ -31,6 +31,7 @@ READING_TABLES = {
     ),
 }
 
+_SHOWN_LANGUAGES = 6
 _CHANGES = {
     rules.ADDED: "added",
     rules.RENEWED: "scored again by this model",
@@ -64,6 +65,13 @@ class PostTableResult(Result):
 def day_fields(parts: Parts, run: DailyRun) -> dict[str, Any]:
     """The fields of a `PostTableResult` for what `DayWriter.add` returned."""
     return {"daily_run": run, "day_parts": {str(part): entry for part, entry in parts.items()}}
+
+
+def listed_languages(posts: dict[str, int]) -> str:
+    """Spell out the first few of some counts by language."""
+    counts = [f"{name} {number:,}" for name, number in posts.items()]
+    more = len(counts[_SHOWN_LANGUAGES:])
+    return "; ".join(counts[:_SHOWN_LANGUAGES]) + (f"; and {more} more" if more else "")
 
 
 def require_days(days: Days | None, replace: bool) -> None:

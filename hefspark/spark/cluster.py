@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from hefspark.errors import SetupError
+from hefspark.spark.connect import is_local as is_local
 from hefspark.spark.progress import spark_step
 
 if TYPE_CHECKING:
@@ -19,25 +19,6 @@ _MUST_AGREE = (
     *("numpy", "scipy", "pyarrow", "numba"),
     *("fugashi", "simplemma", "eldc", "icu4py", "stopwordsiso"),
 )
-# Dynamic allocation asks for executors only when tasks wait, so there must be tasks for them.
-_UNLIMITED_EXECUTORS, _MOST_EXECUTORS = 32, 500
-
-
-def is_local(master: str | None) -> bool:
-    return bool(re.fullmatch(r"local(\[.*\])?", master or ""))
-
-
-def planned_cores(spark: SparkSession) -> int:
-    """The cores that the job can count on, which are more than it has while executors start."""
-    context = spark.sparkContext
-    get = context.getConf().get
-    if is_local(context.master) or get("spark.default.parallelism"):
-        return context.defaultParallelism
-    executors = int(get("spark.executor.instances") or 0)
-    if str(get("spark.dynamicAllocation.enabled")).lower() == "true":
-        most = int(get("spark.dynamicAllocation.maxExecutors") or _UNLIMITED_EXECUTORS)
-        executors = max(executors, min(most, _MOST_EXECUTORS))
-    return max(context.defaultParallelism, executors * int(get("spark.executor.cores") or 1))
 
 
 def check_executors(spark: SparkSession) -> None:

@@ -20,7 +20,8 @@ import psutil
 
 from hefspark.settings import Settings
 from hefspark.settings.secrets import split_properties
-from hefspark.spark.cluster import check_executors, is_local
+from hefspark.spark.cluster import check_executors
+from hefspark.spark.connect import is_local
 from hefspark.spark.installation import check_installation
 from hefspark.spark.properties import (
     DEFAULTS,

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hefspark.errors import InputError, SetupError, StoredFormatError
-from hefspark.spark.cluster import ask_executors, is_local
-from hefspark.spark.connect import is_connect
+from hefspark.spark.cluster import ask_executors
+from hefspark.spark.connect import is_connect, is_local
 from hefspark.spark.session import with_properties
 from hefspark.store.locations import LocalLocation, Location
 

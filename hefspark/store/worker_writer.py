@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 
-from hefspark.spark.cluster import is_local
+from hefspark.spark.connect import is_local
 from hefspark.store.locations import LocalLocation, Location
 
 

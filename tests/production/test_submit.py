@@ -14,7 +14,7 @@ from hefspark.cli import deploy_files
 from hefspark.cli.submit import submission
 from hefspark.errors import HefsparkError, SetupError
 from hefspark.spark import environment_archive as packing
-from hefspark.spark.cluster import planned_cores
+from hefspark.spark.connect import core_count
 from hefspark.spark.installation import require_compatible
 
 
@@ -119,7 +119,7 @@ def test_containers_have_room_for_python_and_fit_a_stock_yarn(submit, checkout, 
 def test_work_is_parted_for_the_executors_that_are_still_to_come(given, cores):
     conf = {f"spark.{name}": value for name, value in {"executor.cores": "4", **given}.items()}
     context = SimpleNamespace(master="yarn", defaultParallelism=2, getConf=lambda: conf)
-    assert planned_cores(SimpleNamespace(sparkContext=context)) == cores
+    assert core_count(SimpleNamespace(sparkContext=context)) == cores
 
 
 def test_the_shipped_python_imports_the_shipped_hefspark(submit, tmp_path):

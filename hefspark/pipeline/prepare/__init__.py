@@ -1,13 +1,14 @@
 """`prepare`: posts to a tokenized corpus."""
 
 import dataclasses
+from collections import Counter
 
 from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
 
 from hefspark.corpus.day_columns import with_parts
-from hefspark.corpus.day_partitions import DayTable, DayWriter, in_stored_zone
-from hefspark.corpus.days import ARRIVAL, DAY, POST_KEY, Days, total_counts
+from hefspark.corpus.day_partitions import DayTable, DayWriter, count_posts, in_stored_zone
+from hefspark.corpus.days import ARRIVAL, DAY, POST_KEY, Days, by_language, total_counts
 from hefspark.corpus.format_one import upgrade_posts
 from hefspark.corpus.source import PostInput, PostSource
 from hefspark.corpus.stored import POSTS
@@ -21,22 +22,20 @@ from hefspark.spark.progress import spark_step
 from hefspark.store.locations import Place
 from hefspark.store.manifest import Manifest
 from hefspark.store.output import Output, Workspace
-from hefspark.store.parquet import write_table
+from hefspark.store.parquet import stored
 
 __all__ = ["POST_DOCS", "PrepareResult", "corpus_counts", "prepare"]
 
 _COUNTS = {
     "posts": "count(*)",
-    "japanese": "count_if(lang = 'ja')",
-    "english": "count_if(lang = 'en')",
-    "other_language": "count_if(lang NOT IN ('ja', 'en', 'und'))",
     "trainable_posts": "count_if(size(terms) > 0 AND NOT is_retweet)",
     "trainable_tokens": "coalesce(sum(if(is_retweet, 0, size(terms))), 0)",
 }
+_BY_LANGUAGE = {"in {lang}": "count(*)"}
 
 
 def corpus_counts() -> list[Column]:
-    """The aggregates that give the fields of `CorpusCounts`."""
+    """The aggregates that give the fields of `CorpusCounts`, but for the languages."""
     return [F.expr(measure).alias(name) for name, measure in _COUNTS.items()]
 
 
@@ -59,8 +58,8 @@ def prepare(
     chosen = in_stored_zone(chosen, output.latest_manifest()) if days else chosen
     source, tokenizer = PostSource.find(inputs, chosen), tokenizer_from(chosen)
 
-    def upgrade(stored: DataFrame, manifest: Manifest) -> DataFrame:
-        return with_terms(upgrade_posts(stored, manifest), tokenizer)
+    def upgrade(rows: DataFrame, manifest: Manifest) -> DataFrame:
+        return with_terms(upgrade_posts(rows, manifest), tokenizer)
 
     def write(workspace: Workspace) -> PrepareResult:
         spark, observed, daily = source.spark(), Observation(), {}
@@ -68,12 +67,11 @@ def prepare(
             posts = source.read(spark, workspace, is_daily=days is not None)
             tokenized = with_terms(posts.frame, tokenizer)
             if days is None:
-                write_table(
-                    tokenized.observe(observed, *corpus_counts()), workspace.staging / POSTS
-                )
-                counts = observed.get
+                counted = tokenized.observe(observed, *corpus_counts())
+                written = stored(counted, workspace.staging / POSTS)
+                counts = Counter(observed.get) + count_posts(written, _BY_LANGUAGE)[()]
             else:
-                table = DayTable(POSTS, "0", _COUNTS, upgrade)
+                table = DayTable(POSTS, "0", _COUNTS | _BY_LANGUAGE, upgrade)
                 writer = DayWriter(spark, output.folder, table, days, workspace, replace)
                 writer.require_same(kept_columns=posts.kept_columns)
                 _require_same_tokenizer(writer, tokenizer.to_json())
@@ -84,7 +82,7 @@ def prepare(
                 counts, daily = total_counts(parts), day_fields(parts, run)
             return PrepareResult(
                 input=posts.finish(),
-                counts=CorpusCounts(**counts),
+                counts=CorpusCounts(**counts, languages=by_language(counts, "in")),
                 kept_columns=posts.kept_columns,
                 tokenizer=tokenizer.to_json(),
                 time_zone=chosen.time_zone,

@@ -1,6 +1,6 @@
 """What `prepare` stored, and its summary."""
 
-from hefspark.pipeline.daily import DAY_COLUMNS, READING_TABLES, PostTableResult
+from hefspark.pipeline.daily import DAY_COLUMNS, READING_TABLES, PostTableResult, listed_languages
 from hefspark.pipeline.result import Lines, Record, TableDoc
 
 _OF_THE_AUTHOR = "when the post was collected."
@@ -36,6 +36,7 @@ class CorpusCounts(Record):
     """Trainable posts are those that topics can be learned from."""
 
     posts: int = 0
+    languages: dict[str, int] = {}
     japanese: int = 0
     english: int = 0
     other_language: int = 0
@@ -59,13 +60,5 @@ class PrepareResult(PostTableResult):
 
     def findings(self) -> Lines:
         yield from self.input.lines()
-        languages = {
-            "Japanese": self.counts.japanese,
-            "English": self.counts.english,
-            "in other languages": self.counts.other_language,
-        }
-        yield (
-            "Languages",
-            ", ".join(f"{n:,} {name}" for name, n in languages.items() if n) or "none",
-        )
+        yield "Languages", listed_languages(self.counts.languages) or "none"
         yield from self.day_findings()

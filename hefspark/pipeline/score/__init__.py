@@ -16,7 +16,6 @@ from hefspark.corpus.source import PostInput, Posts, PostSource
 from hefspark.corpus.stored import Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.explain import TOPICS
 from hefspark.model.in_use import VERSIONS, model_folder_of
 from hefspark.pipeline.daily import day_fields, require_days
 from hefspark.pipeline.result import out_folder
@@ -25,7 +24,7 @@ from hefspark.pipeline.score.result import (
     FROM_THE_POST,
     SCORES,
     TOPIC_TERMS,
-    UNCOVERED,
+    TRAINING_POSTS,
     ScoreCounts,
     ScoreResult,
 )
@@ -36,7 +35,7 @@ from hefspark.spark.progress import spark_step
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.output import Output, Workspace
-from hefspark.store.parquet import read_small_table, stored, write_small_table
+from hefspark.store.parquet import stored, write_small_table
 from hefspark.store.worker_writer import WorkerWriter
 from hefspark.text.language import UNDETERMINED
 from hefspark.text.tokenizer import open_tokenizer
@@ -76,7 +75,7 @@ def score(
 
     def write(workspace: Workspace) -> ScoreResult:
         if days is None:
-            return stage_scores(loaded, folder, source, workspace)
+            return stage_scores(loaded, source, workspace)
         return _stage_days(loaded, folder, source, workspace, output.folder, days, replace)
 
     cache_key = (loaded.id, source.cache_key, days, replace)
@@ -89,9 +88,7 @@ def scores_output(out: Place) -> Output:
     return Output(locate(out), "scores", beside=STAGE_FOLDERS)
 
 
-def stage_scores(
-    model: AspectModel, model_folder: Location | None, source: PostSource, workspace: Workspace
-) -> ScoreResult:
+def stage_scores(model: AspectModel, source: PostSource, workspace: Workspace) -> ScoreResult:
     """Write the scores of all the posts into a workspace."""
     open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
     spark, table = get_spark(source.settings, light=True), workspace.staging / SCORES
@@ -100,14 +97,14 @@ def stage_scores(
         writer = WorkerWriter.if_possible(spark, table, ("lang", "aspect"))
         scores = _scored(posts, model, source.settings, writer)
         counts = count_posts(scores if writer else stored(scores, table), _measures(model))[()]
-        return _finish(model, model_folder, source, workspace, posts, counts)
+        return _finish(model, source, workspace, posts, counts)
 
 
 def write_scores(
     model: AspectModel, source: PostSource, workspace: Workspace, settings: Settings
 ) -> dict[str, Any]:
     """`stage_scores` replaces this."""
-    return stage_scores(model, None, source, workspace).model_dump(mode="json")
+    return stage_scores(model, source, workspace).model_dump(mode="json")
 
 
 def _stage_days(
@@ -138,7 +135,7 @@ def _stage_days(
             frame = with_parts(frame, days, settings.time_zone)
         placed = Posts(frame, [*posts.kept_columns, POST_KEY, DAY, ARRIVAL], posts.finish)
         parts, run = writer.add(dataclasses.replace(posts, frame=_scored(placed, model, settings)))
-        result = _finish(model, model_folder, source, workspace, posts, total_counts(parts))
+        result = _finish(model, source, workspace, posts, total_counts(parts))
     return result.model_copy(update=day_fields(parts, run))
 
 
@@ -156,13 +153,12 @@ def _measures(model: AspectModel) -> dict[str, str]:
     return {
         "posts": "count(*)",
         "scored": "count(aspect)",
-        UNCOVERED + "{lang}": f"count_if(aspect IS NULL AND lang NOT IN ({covered}))",
+        "uncovered {lang}": f"count_if(aspect IS NULL AND lang NOT IN ({covered}))",
     }
 
 
 def _finish(
     model: AspectModel,
-    model_folder: Location | None,
     source: PostSource,
     workspace: Workspace,
     posts: Posts,
@@ -170,8 +166,10 @@ def _finish(
 ) -> ScoreResult:
     """Stage what readers of the scores need from the model, and describe the result."""
     tables = {}
-    if model_folder is not None and (model_folder / TOPICS).exists():
-        tables[TOPIC_TERMS] = read_small_table(model_folder / TOPICS).select(["topic", "terms"])
+    if model.topic_terms is not None:
+        tables[TOPIC_TERMS] = model.topic_terms.select(["topic", "terms"])
+    if model.training_posts is not None:
+        tables[TRAINING_POSTS] = pa.table({"hash": model.training_posts})
     for name, table in tables.items():
         table = table.add_column(0, "model_id", pa.repeat(model.id, len(table)))
         write_small_table(table, workspace.staging / name, part=model.id)

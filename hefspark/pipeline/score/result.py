@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from hefspark.pipeline.daily import DAY_COLUMNS, READING_TABLES, PostTableResult
+from hefspark.corpus.days import by_language
+from hefspark.pipeline.daily import DAY_COLUMNS, READING_TABLES, PostTableResult, listed_languages
 from hefspark.pipeline.prepare import POST_DOCS
 from hefspark.pipeline.result import Lines, Record, TableDoc
 
 SCORES, TOPIC_TERMS, TRAINING_POSTS = "scores", "topic_terms", "training_posts"
-FROM_THE_POST = ("id", "text", "created_at", "user_id", "has_time")
-UNCOVERED = "uncovered "
-"""With a language after it, the name of a count of posts that the model has no labels for."""
+FROM_THE_POST = ("id", "text", "created_at", "user_id", "has_time", "kind")
 
-_SHOWN_LANGUAGES = 6
 _MODEL_ID = "The `id` in the manifest of the model."
 
 
@@ -27,8 +25,7 @@ class ScoreCounts(Record):
 
     @classmethod
     def of(cls, counts: Counter[str]) -> ScoreCounts:
-        named = (pair for pair in counts.most_common() if pair[0].startswith(UNCOVERED))
-        languages = {name.removeprefix(UNCOVERED): posts for name, posts in named}
+        languages = by_language(counts, "uncovered")
         uncovered = sum(languages.values())
         unscored = {
             "with_no_known_term": counts["posts"] - counts["scored"] - uncovered,
@@ -46,11 +43,9 @@ class ScoreCounts(Record):
         reasons = ", ".join(
             f"{n:,} {why.replace('_', ' ')}" for why, n in self.unscored.items() if n
         )
-        if languages := [f"{name} {n:,}" for name, n in self.uncovered_languages.items()]:
-            more = len(languages[_SHOWN_LANGUAGES:])
-            shown = ", ".join(languages[:_SHOWN_LANGUAGES]) + f" and {more} more" * bool(more)
-            remedy = "To score a language, train with --aspects keywords or --labels in it."
-            reasons += f" ({shown}). {remedy}"
+        if self.uncovered_languages:
+            remedy = "To score a language, fit with --labels or --aspects in that language."
+            reasons += f" ({listed_languages(self.uncovered_languages)}). {remedy}"
         if reasons:
             yield "Unscored", reasons
 
