@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.errors import LabelError
-from hefspark.model.aspect_model import column_name
+from hefspark.model.columns import column_name
 from hefspark.settings import Settings
 from hefspark.spark.progress import log
 from hefspark.tables import (

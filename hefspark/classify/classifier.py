@@ -18,13 +18,13 @@ from hefspark.classify.features import Tfidf
 from hefspark.classify.scorers import Arrays, open_scorer
 from hefspark.classify.texts import Texts
 from hefspark.errors import InputError
-from hefspark.model.aspect_model import column_name
+from hefspark.model.columns import column_name
 from hefspark.settings.classify import BERT
 from hefspark.store.arrays import read_arrays, write_arrays
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.manifest import read_manifest
 from hefspark.text.language import UNDETERMINED
-from hefspark.text.normal_form import as_text_array
+from hefspark.text.mask import as_text_array
 from hefspark.text.tokenizer import TokenizerSpec
 
 KIND, MODELS = "classify", "models"
@@ -52,7 +52,7 @@ class Classifier:
         return self.calibration.multi_label
 
     def predict_proba(self, texts: Iterable[str | None]) -> np.ndarray:
-        """(texts, labels); a row of NaN where a text cannot be labelled."""
+        """Give (texts, labels) probabilities, with a row of NaN for a text that it cannot read."""
         if isinstance(texts, str):
             raise TypeError("This takes several texts: pass [text] for one.")
         return self.probabilities(Texts(as_text_array(texts), self.tokenizer))
@@ -86,7 +86,7 @@ class Classifier:
 
     @classmethod
     def load(cls, path: Place, method: str | None = None) -> Classifier:
-        """From a folder that `classify train` wrote; by default, the best in validation."""
+        """Open a model that `classify train` wrote: by default, the best in validation."""
         folder = locate(path)
         manifest = read_manifest(folder, KIND)
         method = method or manifest["best"]

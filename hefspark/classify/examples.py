@@ -9,15 +9,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
-from hefspark.classify.texts import RETWEET_PREFIX
 from hefspark.errors import LabelError
-from hefspark.evaluation.folds import text_numbers
-from hefspark.text.normal_form import as_text_array, clean
+from hefspark.text.same_post import wordings
 
 MAX_POSTS, MAX_LABELS = 200_000, 100
-_COMPARED_LETTERS = 80  # a retweet may have lost its end
 
 
 class Example(NamedTuple):
@@ -26,14 +22,6 @@ class Example(NamedTuple):
     labels: tuple[str, ...]
     group: str | None = None  # such as the author: never on both sides of a split
     is_test: bool | None = None  # None where the test posts are to be drawn
-
-
-class TooFewExamplesError(LabelError):
-    """`counts` holds each label's examples that share no group."""
-
-    def __init__(self, message: str, counts: Mapping[str, int]) -> None:
-        super().__init__(message)
-        self.counts = dict(counts)
 
 
 @dataclass(frozen=True)
@@ -48,23 +36,26 @@ class Examples:
 
     @classmethod
     def of(cls, given: Sequence[Example], multi_label: bool, least: int) -> Examples:
-        """A label needs `least` groups."""
+        """Drop repeats, posts without words, and labels that fewer than `least` groups have."""
         given = sorted(given, key=lambda post: not post.is_test)  # a repeat stays in the test
-        wordings = _wordings([post.text for post in given])
-        firsts: dict[tuple[int, tuple[str, ...]], int] = {}
-        for at in np.flatnonzero(wordings >= 0).tolist():
-            firsts.setdefault((wordings[at], given[at].labels), at)
-        posts = [given[at] for at in firsts.values()]
-        groups = _joined(wordings[list(firsts.values())], [post.group for post in posts])
+        worded = list(zip(wordings(post.text for post in given).to_pylist(), given, strict=True))
+        tested = {wording for wording, post in worded if post.is_test}
+        firsts: dict[tuple[str, tuple[str, ...]], Example] = {}
+        for wording, post in worded:
+            if wording and (post.is_test or wording not in tested):
+                firsts.setdefault((wording, post.labels), post)
+        posts, wordless = list(firsts.values()), sum(not wording for wording, _ in worded)
+        groups = _joined([wording for wording, _ in firsts], [post.group for post in posts])
         pairs = {(g, label) for g, post in zip(groups, posts, strict=True) for label in post.labels}
         counts = Counter(label for _, label in pairs)
         labels = [label for label in in_order(counts) if counts[label] >= least]
         if len(labels) < 2:
             unit = "authors or groups" if any(post.group for post in posts) else "different posts"
-            raise TooFewExamplesError(
+            folds = sorted([0, 0, *counts.values()])[-2] // 2
+            lower = f", or set classify.folds={folds}" if folds >= 2 else ""
+            raise LabelError(
                 f"Too few examples: two labels need {least} {unit} each, and the counts are "
-                f"{listed(counts) or 'all 0'}. Label more posts, or lower classify.folds.",
-                counts,
+                f"{listed(counts) or 'all 0'}. Label more posts{lower}."
             )
         if len(labels) > MAX_LABELS:
             raise LabelError(
@@ -73,8 +64,8 @@ class Examples:
         targets = np.array([[label in post.labels for label in labels] for post in posts])
         kept = np.flatnonzero(targets.any(axis=1) | multi_label)
         dropped = {
-            "without_words": int(np.sum(wordings < 0)),
-            "repeats": int(np.sum(wordings >= 0)) - len(posts),
+            "without_words": wordless,
+            "repeats": len(given) - wordless - len(posts),
             "with_a_rare_label": len(posts) - len(kept),
         }
         rare = {label: counts[label] for label in in_order(counts) if counts[label] < least}
@@ -100,22 +91,15 @@ def even_weights(targets: np.ndarray, multi_label: bool) -> np.ndarray:
     return targets @ (1 / targets.mean(axis=0)) / targets.shape[1]
 
 
-def _wordings(texts: Sequence[str]) -> np.ndarray:
-    """One number for a text, its repeats and its retweets; -1 where it has no word or emoji."""
-    own = clean(pc.replace_substring_regex(as_text_array(texts), RETWEET_PREFIX, ""))
-    letters = pc.replace_substring_regex(own, r"[^\pL\pN\p{So}]+", "")
-    starts = pc.utf8_slice_codeunits(letters, 0, _COMPARED_LETTERS).to_pylist()
-    return np.where([bool(start) for start in starts], text_numbers(starts), -1)
-
-
-def _joined(wordings: np.ndarray, groups: Sequence[str | None]) -> np.ndarray:
+def _joined(texts: Sequence[str], groups: Sequence[str | None]) -> np.ndarray:
+    """One number for posts that a chain of shared texts or groups links."""
     from scipy.sparse import coo_array, csgraph
 
     first: dict[object, int] = {}
     links = [
-        (at, first.setdefault(key, at))
-        for at, keys in enumerate(zip(wordings, groups, strict=True))
-        for key in keys
+        (at, first.setdefault((kind, key), at))
+        for at, keys in enumerate(zip(texts, groups, strict=True))
+        for kind, key in enumerate(keys)
         if key is not None
     ]
     ends = tuple(np.array(links, np.int32).reshape(-1, 2).T)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from hefspark.classify.texts import Texts
 
@@ -47,8 +48,9 @@ class Tfidf:
             commonest = np.argsort(-posts, kind="stable")[:_MAX_BLOCK_SIZE]
             kept = np.sort(commonest[posts[commonest] >= _LEAST_POSTS[block]])
             fitted.vocabulary[block] = vocabulary.take(kept)
-            fitted.idf[block] = (np.log((1 + len(rows)) / (1 + posts[kept])) + 1).astype("f4")
             blocks.append(matrix[:, kept])
+            idf = TfidfTransformer().fit(blocks[-1][rows]).idf_ if len(kept) else ()
+            fitted.idf[block] = np.asarray(idf, np.float32)
         return fitted, fitted._weighted(blocks)
 
     def transform(self, texts: Texts) -> sparse.csr_array:
@@ -68,13 +70,12 @@ class Tfidf:
         return cls({b: pa.array(lines[b][: len(idf[b])], pa.string()) for b in idf}, idf)
 
     def _weighted(self, blocks: list[sparse.csr_array]) -> sparse.csr_array:
-        """Each block equals `TfidfTransformer(sublinear_tf=True)`, over √(number of blocks)."""
-        for matrix, idf in zip(blocks, self.idf.values(), strict=True):
-            weights = (1 + np.log(matrix.data)) * idf[matrix.indices]
-            post = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-            lengths = np.sqrt(len(blocks) * np.bincount(post, weights**2))
-            matrix.data = (weights / lengths[post]).astype(np.float32)
-        joined = sparse.hstack(blocks, format="csr")
+        """Every block weighs the same, and a post's features have length 1 at most."""
+        weighting, weighted = TfidfTransformer(sublinear_tf=True), []
+        for counts, idf in zip(blocks, self.idf.values(), strict=True):
+            weighting.idf_ = idf
+            weighted.append(weighting.transform(counts.astype("f4")) if counts.nnz else counts)
+        joined = (sparse.hstack(weighted, format="csr") / len(blocks) ** 0.5).astype(np.float32)
         # scikit-learn takes no wider indices.
         indices, starts = joined.indices.astype(np.int32), joined.indptr.astype(np.int32)
         return sparse.csr_array((joined.data, indices, starts), shape=joined.shape)

@@ -1,35 +1,41 @@
 """Precision, recall, F1 and confusion. Both arguments are (posts, labels) of bool."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
 
-def by_label(actual: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
-    """A ratio with nothing to count is 0, as in scikit-learn."""
-    right, posts, given = (actual & predicted).sum(0), actual.sum(0), predicted.sum(0)
-    return {
-        "precision": right / np.maximum(given, 1),
-        "recall": right / np.maximum(posts, 1),
-        "f1": 2 * right / np.maximum(posts + given, 1),
-        "posts": posts,
-        "predicted": given,
-        "right": right,
-    }
-
-
-def overall(actual: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+@dataclass(frozen=True)
+class Measures:
     """Accuracy needs all of a post's labels right. Macro means are over the labels that occur."""
-    each = by_label(actual, predicted)
-    occurs = each["posts"] + each["predicted"] > 0
-    labels = max(occurs.sum(), 1)
-    return {
-        "accuracy": float((actual == predicted).all(axis=1).mean()),
-        **{f"macro_{m}": float(each[m].sum() / labels) for m in ("precision", "recall", "f1")},
-        "micro_f1": float(2 * each["right"].sum() / max(actual.sum() + predicted.sum(), 1)),
-    }
+
+    accuracy: float
+    macro_precision: float
+    macro_recall: float
+    macro_f1: float
+    micro_f1: float
+
+
+def overall(actual: np.ndarray, predicted: np.ndarray) -> Measures:
+    micro_f1 = f1_score(actual, predicted, average="micro", zero_division=0)
+    return Measures(accuracy_score(actual, predicted), *macro_means(actual, predicted), micro_f1)
+
+
+def macro_means(actual: np.ndarray, predicted: np.ndarray) -> tuple[float, float, float]:
+    """The mean precision, recall and F1 of the labels that are given or predicted."""
+    occurring = np.flatnonzero((actual | predicted).any(axis=0))
+    return precision_recall_fscore_support(
+        actual,
+        predicted,
+        labels=occurring if len(occurring) else None,
+        average="macro",
+        zero_division=0,
+    )[:3]
 
 
 def confusion(actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """(labels + 1, labels + 1), actual by predicted. The last row and column stand for no label.
+    """Count (labels + 1, labels + 1), actual by predicted. The last of each stands for no label.
 
     Each label that was missed pairs with each that was wrongly given, or else with none.
     """

@@ -11,7 +11,7 @@ import numpy as np
 from hefspark.classify.calibration import Calibration, decide
 from hefspark.classify.features import Counts, Tfidf
 from hefspark.classify.learners import LEARNERS, Problem
-from hefspark.classify.measures import overall
+from hefspark.classify.measures import macro_means
 from hefspark.classify.scorers import Arrays, open_scorer
 from hefspark.errors import LabelError
 from hefspark.spark.executors import Spread
@@ -50,11 +50,11 @@ class Candidate(NamedTuple):
 def validated(
     scores: np.ndarray, targets: np.ndarray, folds: np.ndarray, multi_label: bool
 ) -> tuple[Calibration, list[float]]:
-    """From the scores of posts that their model had not seen."""
+    """Calibrate the scores of posts that their model had not seen, and give each fold's F1."""
     calibration = Calibration.fit(scores, targets, multi_label)
     predicted = decide(calibration.probabilities(scores), multi_label)
     parts = (folds == fold for fold in np.unique(folds))
-    return calibration, [overall(targets[part], predicted[part])["macro_f1"] for part in parts]
+    return calibration, [macro_means(targets[part], predicted[part])[2] for part in parts]
 
 
 def search(training: Training, methods: Sequence[str], spread: Spread) -> list[Candidate]:
@@ -78,7 +78,7 @@ def search(training: Training, methods: Sequence[str], spread: Spread) -> list[C
 
 
 def fit_chosen(training: Training, candidate: Candidate) -> tuple[Arrays, float]:
-    """The model of all the training posts, and the seconds that it took."""
+    """Fit a model to all the training posts, and give the seconds that it took."""
     started, rows = time.monotonic(), np.arange(len(training.targets))
     tfidf, features = Tfidf.fit(training.counts, str(candidate.feature_set), rows)
     problem = Problem(features, training.targets, training.multi_label, training.seed)

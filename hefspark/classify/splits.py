@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from hefspark.aspects.folds import deal_folds
 from hefspark.classify.examples import Examples
 from hefspark.errors import LabelError
-from hefspark.evaluation.folds import deal
-from hefspark.spark.progress import log
 
 TEST = -1
 _TEST_PARTS = 5  # a fifth is held out
@@ -19,8 +18,6 @@ def split(examples: Examples, count: int, seed: int) -> np.ndarray:
         is_test = _stratified(targets, groups, _TEST_PARTS, seed) == 0
     else:
         is_test = np.array([post.is_test for post in examples.posts])
-        if shared := np.isin(groups[is_test], groups[~is_test]).sum():
-            log.warning(f"{shared:,} test posts share a group or a text with training posts")
     if is_test.all() or not is_test.any():
         missing = "training" if is_test.any() else "test"
         raise LabelError(f"The split leaves no {missing} post. Correct it, or leave out --split.")
@@ -57,5 +54,5 @@ def _stratified(targets: np.ndarray, groups: np.ndarray, count: int, seed: int) 
     for turn, stratum in enumerate(np.unique(strata)):
         rows = strata == stratum
         # Turned, or the first fold would get the largest group of every stratum.
-        folds[rows] = (deal(groups[rows], strata[rows], count, seed) + turn + seed) % count
+        folds[rows] = (deal_folds(groups[rows], strata[rows], count, seed) + turn + seed) % count
     return folds

@@ -10,14 +10,12 @@ from scipy import sparse
 from hefspark.classify.quantities import quantities
 from hefspark.model.term_tables import count_terms
 from hefspark.text.japanese import open_mecab
-from hefspark.text.language import JAPANESE, detect
-from hefspark.text.normal_form import clean
+from hefspark.text.language import JAPANESE
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
-RETWEET_PREFIX = r"^\s*RT @\w+:?"
-
+# Stored classifiers were trained without exactly this, so it never changes.
+_RETWEET_PREFIX = r"^\s*RT @\w+:?"
 _READ_CHARACTERS = 10_000
-_MECAB_CHARACTERS = 250  # its time and memory blow up on long runs of kana
 _GRAM_SIZES = (2, 3, 4, 5)
 _LONGEST_WORD = 40
 # What makes each word, emoji, ! and ? stand between spaces.
@@ -33,7 +31,7 @@ _SPACING = (
 class Texts:
     def __init__(self, texts: pa.Array, tokenizer: TokenizerSpec) -> None:
         start = pc.utf8_slice_codeunits(texts.cast(pa.string()), 0, _READ_CHARACTERS)
-        self._texts = pc.replace_substring_regex(start, RETWEET_PREFIX, "")
+        self._texts = pc.replace_substring_regex(start, _RETWEET_PREFIX, "")
         self._tokenizer = tokenizer
 
     def __len__(self) -> int:
@@ -41,11 +39,11 @@ class Texts:
 
     @cached_property
     def cleaned(self) -> pa.Array:
-        return clean(self._texts)
+        return open_tokenizer(self._tokenizer).clean(self._texts)
 
     @cached_property
     def language(self) -> pa.Array:
-        return detect(self.cleaned)
+        return open_tokenizer(self._tokenizer).detect(self.cleaned)
 
     @cached_property
     def terms(self) -> pa.ListArray:
@@ -88,11 +86,7 @@ class Texts:
     def _spaced(self) -> pa.Array:
         texts, is_japanese = self.cleaned, pc.equal(self.language, JAPANESE)
         parse = open_mecab(self._tokenizer.dictionary, self._tokenizer.user_dictionary).parse
-        size = _MECAB_CHARACTERS
-        lines = [
-            "\n".join(parse(text[at : at + size]) for at in range(0, len(text), size))
-            for text in texts.filter(is_japanese).to_pylist()
-        ]
+        lines = [*map(parse, texts.filter(is_japanese).to_pylist())]
         surfaces = pc.replace_substring_regex(pa.array(lines, pa.string()), r"\n?[^\t\n]*\t", " ")
         texts = pc.utf8_lower(pc.replace_with_mask(texts, is_japanese, surfaces))
         for pattern, replacement in _SPACING:

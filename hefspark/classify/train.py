@@ -20,7 +20,7 @@ from hefspark.settings import Settings
 from hefspark.settings.classify import BERT
 from hefspark.spark.executors import Spread
 from hefspark.spark.progress import step
-from hefspark.text.normal_form import as_text_array
+from hefspark.text.mask import as_text_array
 from hefspark.text.tokenizer import TokenizerSpec
 
 _LEAST_POSTS_OF_A_LANGUAGE = 3
@@ -47,9 +47,10 @@ class Trained:
         return max(self.methods, key=lambda tested: tested.candidate.f1)
 
 
-def train(
+def train_methods(
     examples: Examples, tokenizer: TokenizerSpec, settings: Settings, spread: Spread
 ) -> Trained:
+    """Choose each method's parameters by validation, fit it, and predict the test posts."""
     options, multi_label = settings.classify, examples.multi_label
     folds = split(examples, options.folds, settings.seed)
     is_test, texts = folds == TEST, as_text_array(post.text for post in examples.posts)

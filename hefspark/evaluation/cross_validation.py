@@ -1,10 +1,11 @@
 """Cross-validation of the methods and baselines on one set of topics and labels."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from hefspark.aspects.associations import Associations
@@ -13,12 +14,13 @@ from hefspark.aspects.training_set import TrainingSet, assemble
 from hefspark.errors import LabelError
 from hefspark.evaluation.embeddings import Embeddings
 from hefspark.evaluation.experiment import Experiment, Task
-from hefspark.evaluation.folds import assign_folds, text_numbers
-from hefspark.evaluation.results import Evaluation, Predicted, Result, Row, as_tables, summarize
+from hefspark.evaluation.folds import Split, assign_folds, hold_out
+from hefspark.evaluation.results import Evaluation, Predicted, Tested, evaluation_of
 from hefspark.evaluation.variants import Variant, compared_variants, main_variants
 from hefspark.model.term_tables import count_terms
 from hefspark.settings import Settings
 from hefspark.spark.executors import Spread, in_process
+from hefspark.text.same_post import post_numbers
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 
@@ -34,7 +36,10 @@ def cross_validate(
     spread: Spread = in_process,
     train_compared: Callable[[], TopicModel] | None = None,
 ) -> Evaluation:
-    """`train_compared` gives an LDA run for each of `evaluate.topic_counts`."""
+    """Test each method on each fold after training it on the others.
+
+    `train_compared` gives an LDA run for each of `evaluate.topic_counts`.
+    """
     tokenizer = open_tokenizer(topics.tokenizer)
     whole = assemble(labels, tokenizer, Variant("calibrated", "ranked").fit_settings(settings.fit))
     labels = replace(labels, aspects=whole.aspects)  # fit.starter=add brings its own
@@ -44,7 +49,8 @@ def cross_validate(
     if any(variant.method in _WITH_STARTER for variant in everything):
         _check_apart_from_starter(labels, whole)
     folds = assign_folds(labels, settings.evaluate.folds, settings.seed)
-    splits = {str(fold): _split(folds, fold, settings) for fold in np.unique(folds)}
+    copies, most = post_numbers(labels.texts), settings.evaluate.training_posts
+    splits = {str(f): hold_out(folds == f, copies, most, settings.seed) for f in np.unique(folds)}
     _check_training_sets(labels, splits, everything)
 
     cleaned, _, terms = tokenizer(labels.texts)
@@ -57,7 +63,8 @@ def cross_validate(
         compared_topics=train_compared() if train_compared else None,
         labels=labels,
         counts=count_terms(terms, pc.unique(terms.flatten())).astype(float),
-        groups=text_numbers(labels.texts),
+        cleaned=cleaned.to_pylist(),
+        groups=copies,
         splits=splits,
         embeddings=embeddings,
         settings=settings.fit,
@@ -69,42 +76,29 @@ def cross_validate(
     outputs = spread("Cross-validating", Experiment.run, experiment, tasks)
     done: dict[Task, Any] = dict(zip(tasks, outputs, strict=True))
 
-    targets, results = labels.targets(), {}
-    file_order = np.argsort(np.concatenate([test for _, test in splits.values()]))
+    tested = {}
+    file_order = np.argsort(np.concatenate([split.test for split in splits.values()]))
     for variant in everything:
         parts = zip(*(done[variant, fold] for fold in splits), strict=True)
         predicted = Predicted(*(np.concatenate(part)[file_order] for part in parts))
-        results[variant] = Result.measure(variant.method, variant.training_set, predicted, targets)
-    details, tables = summarize(labels, [results[variant] for variant in variants], folds)
-    if embeddings:
-        details["encoder"] = {"name": embeddings.name, "posts_a_second": embeddings.posts_a_second}
-    rows: dict[str, list[Row]] = {"topics_kept": [], "t_curve": []}
-    for variant in described:
-        _describe(rows, results[variant].key, done[variant, None], labels.aspects)
-    rows["comparisons"] = [
+        tested[variant] = Tested.against(labels, variant.method, variant.training_set, predicted)
+    comparisons = pd.DataFrame(
         {
             "comparison": comparison,
-            **results[variant].key,
+            **tested[variant].key,
             "topics": variant.topic_count or topics.runs[0].spec.topic_count,
             "selection": variant.selection,
-            **results[variant].mean_errors(),
+            **tested[variant].mean_errors(),
         }
         for comparison, variant in compared
-    ]
-    return Evaluation(details, {**tables, **as_tables(rows)})
-
-
-def _split(folds: np.ndarray, fold: str, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-    test = np.flatnonzero(folds == fold)
-    train = np.random.default_rng([settings.seed, test[0]]).permutation(
-        np.flatnonzero(folds != fold)
     )
-    return np.sort(train[: settings.evaluate.training_posts]), test
+    cuts = _cut_tables({variant: done[variant, None] for variant in described}, labels.aspects)
+    methods = [tested[variant] for variant in variants]
+    evaluation = evaluation_of(labels, methods, folds, {**cuts, "comparisons": comparisons})
+    return replace(evaluation, encoder=embeddings.speed if embeddings else None)
 
 
-def _check_training_sets(
-    labels: Labels, splits: dict[str, tuple[np.ndarray, np.ndarray]], variants: list[Variant]
-) -> None:
+def _check_training_sets(labels: Labels, splits: dict[str, Split], variants: list[Variant]) -> None:
     for kind in dict.fromkeys(variant.training_set for variant in variants):
         weights = labels.training_weights(kind)
         for fold, (train, _) in splits.items():
@@ -117,7 +111,7 @@ def _check_training_sets(
 
 def _check_apart_from_starter(labels: Labels, whole: TrainingSet) -> None:
     """The starter set is in every training fold, so a post of its own is never held out."""
-    numbers = text_numbers([*labels.texts, *whole.posts.cleaned[whole.own_posts :].to_pylist()])
+    numbers = post_numbers([*labels.texts, *whole.posts.cleaned[whole.own_posts :].to_pylist()])
     repeats = np.flatnonzero(np.isin(numbers[: len(labels)], numbers[len(labels) :]))
     if len(repeats) > max(1, _MOST_STARTER_REPEATS * len(labels)):
         raise LabelError(
@@ -127,15 +121,20 @@ def _check_apart_from_starter(labels: Labels, whole: TrainingSet) -> None:
         )
 
 
-def _describe(
-    rows: dict[str, list[Row]], key: Row, found: Associations, aspects: Collection[str]
-) -> None:
-    """Add the rows of `topics_kept` and `t_curve`."""
-    for at, aspect in enumerate(aspects):
-        kept, named = found.kept[at], {**key, "aspect": aspect}
-        rows["topics_kept"].append({**named, "topics": len(kept), "kept": kept.sum()})
-        columns = {n: getattr(found, n)[at] for n in ("rank", "relevance", "t_value", "kept")}
-        rows["t_curve"] += [
-            {**named, **{name: values[topic] for name, values in columns.items()}}
-            for topic in np.argsort(found.rank[at])
-        ]
+def _cut_tables(
+    associations: Mapping[Variant, Associations], aspects: Sequence[str]
+) -> dict[str, pd.DataFrame]:
+    """`t_curve` and `topics_kept`: where each aspect's ranking of the topics is cut."""
+    if not associations:
+        return {}
+    key, columns = ["method", "training_set", "aspect"], ("rank", "relevance", "t_value", "kept")
+    curve = pd.concat(
+        pd.DataFrame(
+            dict(zip(key, (variant.method, variant.training_set, aspect), strict=True))
+            | {name: getattr(found, name)[at] for name in columns}
+        ).sort_values("rank")
+        for variant, found in associations.items()
+        for at, aspect in enumerate(aspects)
+    )
+    kept = curve.groupby(key, sort=False)["kept"].agg(topics="size", kept="sum")
+    return {"topics_kept": kept.reset_index(), "t_curve": curve}

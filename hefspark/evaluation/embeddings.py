@@ -13,16 +13,22 @@ from scipy import special
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.encoder import encode
 from hefspark.spark.executors import Spread, batched
-from hefspark.text.normal_form import clean
+from hefspark.text.tokenizer import open_tokenizer
 
 _TEXTS_A_TASK = 512
+
+
+@dataclass(frozen=True)
+class EncoderSpeed:
+    name: str
+    posts_a_second: float  # on one task
 
 
 @dataclass(frozen=True)
 class Embeddings:
     name: str
     vectors: dict[str, np.ndarray]  # by cleaned text
-    posts_a_second: float
+    speed: EncoderSpeed
 
     @classmethod
     def compute(cls, name: str, cleaned: Iterable[str], spread: Spread) -> Embeddings:
@@ -30,7 +36,7 @@ class Embeddings:
         batches = batched(texts, _TEXTS_A_TASK)
         vectors, seconds = zip(*spread("Encoding", _encode_timed, name, batches), strict=True)
         by_text = dict(zip(texts, np.vstack(vectors), strict=True))
-        return cls(name, by_text, len(texts) / sum(seconds))
+        return cls(name, by_text, EncoderSpeed(name, len(texts) / sum(seconds)))
 
     def look_up(self, name: str, cleaned: list[str]) -> np.ndarray:
         """Stands in for `encode`."""
@@ -42,7 +48,8 @@ class Embeddings:
     def predict(self, model: AspectModel, texts: pa.Array) -> np.ndarray:
         """Equals `model.predict(texts).shares`: the encoder only adds to the logits."""
         shares = replace(model, encoder=None).predict(texts).shares
-        offsets = self.look_up(self.name, clean(texts).to_pylist()) @ model.encoder_weights
+        cleaned = open_tokenizer(model.tokenizer).clean(texts).to_pylist()
+        offsets = self.look_up(self.name, cleaned) @ model.encoder_weights
         weights = shares * special.softmax(offsets, axis=1)
         return weights / weights.sum(axis=1, keepdims=True)
 

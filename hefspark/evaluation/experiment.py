@@ -9,12 +9,14 @@ from scipy import sparse
 from hefspark.aspects.associations import Associations
 from hefspark.aspects.fit import Fitted, fit_model
 from hefspark.aspects.labels import Labels
-from hefspark.evaluation.baselines import BASELINES, Lesson, predict_baseline, prior
+from hefspark.evaluation.baselines import BASELINES, TrainingPosts, predict_baseline, prior
 from hefspark.evaluation.embeddings import Embeddings
+from hefspark.evaluation.folds import Split
 from hefspark.evaluation.results import Predicted
 from hefspark.evaluation.variants import Variant
+from hefspark.model.encoder import encode
 from hefspark.settings.model import FitSettings
-from hefspark.text.normal_form import as_text_array, clean
+from hefspark.text.mask import as_text_array
 from hefspark.topics.model import TopicModel
 
 Task = tuple[Variant, str | None]
@@ -27,8 +29,9 @@ class Experiment:
     compared_topics: TopicModel | None  # one LDA run for each topic count
     labels: Labels
     counts: sparse.csr_array  # (posts, terms of the labelled posts)
-    groups: np.ndarray  # (posts,) equal for repeats of a text
-    splits: dict[str, tuple[np.ndarray, np.ndarray]]  # each fold's training and held-out rows
+    cleaned: list[str]  # the posts as an encoder reads them
+    groups: np.ndarray  # (posts,) equal for copies of one post
+    splits: dict[str, Split]  # by fold
     embeddings: Embeddings | None
     settings: FitSettings
     seed: int
@@ -38,27 +41,25 @@ class Experiment:
         if fold is None:
             return self._fit(variant, self.labels).associations[0]
         train, test = self.splits[fold]
-        taught = self.labels.subset(train)
-        weights = taught.training_weights(variant.training_set)
+        seen = self.labels.subset(train)
+        weights = seen.training_weights(variant.training_set)
         if variant.method in BASELINES:
             features = self._features(variant.method)
-            lesson = Lesson(
-                features[train], weights, taught.targets(), self.groups[train], self.seed
-            )
-            shares = predict_baseline(variant.method, lesson, features[test])
-            return Predicted.filled(shares, prior(weights), 0)
-        model = self._fit(variant, taught).model
-        texts = as_text_array(self.labels.subset(test).texts)
-        if model.encoder and self.embeddings:
-            shares = self.embeddings.predict(model, texts)
+            targets = (seen.targets(), seen.smoothing())
+            posts = TrainingPosts(features[train], weights, *targets, self.groups[train], self.seed)
+            shares = predict_baseline(variant.method, posts, features[test])
         else:
-            shares = model.predict(texts).shares
-        return Predicted.filled(shares, prior(weights), model.smoothing)
+            model = self._fit(variant, seen).model
+            texts = as_text_array(self.labels.subset(test).texts)
+            if model.encoder and self.embeddings:
+                shares = self.embeddings.predict(model, texts)
+            else:
+                shares = model.predict(texts).shares
+        return Predicted.filled(shares, prior(weights))
 
     def _features(self, baseline: str) -> Any:
         if baseline == "encoder_logistic" and self.embeddings:
-            cleaned = clean(as_text_array(self.labels.texts)).to_pylist()
-            return self.embeddings.look_up(self.embeddings.name, cleaned)
+            return self.embeddings.look_up(self.embeddings.name, self.cleaned)
         return self.counts
 
     def _fit(self, variant: Variant, labels: Labels) -> Fitted:
@@ -66,6 +67,6 @@ class Experiment:
         if variant.topic_count and self.compared_topics:
             runs = {run.spec.topic_count: run for run in self.compared_topics.runs}
             topics = replace(self.compared_topics, runs=(runs[variant.topic_count],))
-        embed: dict[str, Any] = {"embed": self.embeddings.look_up} if self.embeddings else {}
+        embed = self.embeddings.look_up if self.embeddings else encode
         settings = variant.fit_settings(self.settings)
-        return fit_model(topics, labels, settings, selection=variant.selection, **embed)
+        return fit_model(topics, labels, settings, selection=variant.selection, embed=embed)

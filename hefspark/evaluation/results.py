@@ -1,210 +1,190 @@
-"""From predictions to the tables that docs/evaluate.md describes."""
+"""From each method's predictions to the tables of an evaluation."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+from sklearn.metrics import precision_recall_fscore_support
 
 from hefspark.aspects.associations import normalized
 from hefspark.aspects.labels import Labels
-from hefspark.evaluation.annotators import agreement_rows, annotator_rows, training_set_rows
+from hefspark.evaluation.annotators import agreement_table, annotator_table, training_set_table
 from hefspark.evaluation.baselines import BASELINES
-from hefspark.evaluation.measures import (
-    deviation,
-    euclidean_distance,
-    js_divergence,
-    paired_t_test,
-    ratio,
-)
-from hefspark.model.aspect_model import is_about, smooth
+from hefspark.evaluation.embeddings import EncoderSpeed
+from hefspark.evaluation.measures import js_divergence, paired_t_test
+from hefspark.model.columns import is_about, smooth
 
-Row = dict[str, Any]
-
-_TEXT_COLUMNS = ("training_set", "rival_training_set")
-
-
-class Evaluation(NamedTuple):
-    details: dict[str, Any]  # what the manifest holds
-    tables: dict[str, pa.Table]
-
-
-class Predicted(NamedTuple):
-    """Both distributions are (posts, aspects), with a stand-in where a post was not scored."""
-
-    distributions: np.ndarray
-    shares: np.ndarray  # without equation 9's constant
-    scored: np.ndarray  # (posts,)
-
-    @classmethod
-    def filled(cls, shares: np.ndarray, stand_in: np.ndarray, smoothing: float) -> Predicted:
-        scored = ~np.isnan(shares).any(axis=1)
-        whole = normalized(np.where(scored[:, None], shares, stand_in).astype(float))
-        return cls(smooth(whole, smoothing), whole, scored)
+_TEXT_COLUMNS = ("id", "text", "fold", "training_set", "rival_training_set")
 
 
 @dataclass(frozen=True)
-class Result:
-    """One method's predictions for all the labelled posts."""
+class Evaluation:
+    """`labels` are those that were evaluated."""
+
+    labels: Labels
+    tables: dict[str, pa.Table]
+    folds: int | None = None
+    encoder: EncoderSpeed | None = None
+    missing: int = 0  # further posts, which a scored table lacks
+    trained_on: int = 0  # posts that a stored model learned from
+    is_held_out: bool = True  # whether those were left out
+
+
+class Predicted(NamedTuple):
+    shares: np.ndarray  # (posts, aspects), with a stand-in where a post was not scored
+    scored: np.ndarray  # (posts,)
+
+    @classmethod
+    def filled(cls, shares: np.ndarray, stand_in: np.ndarray) -> Predicted:
+        scored = ~np.isnan(shares).any(axis=1)
+        return cls(normalized(np.where(scored[:, None], shares, stand_in).astype(float)), scored)
+
+
+@dataclass(frozen=True)
+class Tested:
+    """One method's predictions for all the labelled posts, and their errors."""
 
     method: str
     training_set: str | None
     predicted: Predicted
-    errors: dict[str, np.ndarray]  # (posts,) for each measure
+    smoothed: np.ndarray  # (posts, aspects), with equation 9's constant, as the targets have it
+    errors: pd.DataFrame  # `jsd` and `distance` (equations 11 and 12) of each post
 
     @classmethod
-    def measure(
-        cls, method: str, training_set: str | None, predicted: Predicted, targets: np.ndarray
-    ) -> Result:
-        pair = (predicted.distributions, targets)
-        errors = {"jsd": js_divergence(*pair), "distance": euclidean_distance(*pair)}
-        return cls(method, training_set, predicted, errors)
+    def against(
+        cls, labels: Labels, method: str, training_set: str | None, predicted: Predicted
+    ) -> Tested:
+        """Measure the errors. Every method gets the same constant: that of the labels."""
+        smoothed, targets = smooth(predicted.shares, labels.smoothing()), labels.targets()
+        distance = np.linalg.norm(smoothed - targets, axis=1)
+        errors = pd.DataFrame({"jsd": js_divergence(smoothed, targets), "distance": distance})
+        return cls(method, training_set, predicted, smoothed, errors)
 
     @property
-    def key(self) -> Row:
+    def key(self) -> dict[str, str | None]:
         return {"method": self.method, "training_set": self.training_set}
 
-    def mean_errors(self) -> Row:
-        return {
-            column: value
-            for name, errors in self.errors.items()
-            for column, value in ((name, errors.mean()), (f"{name}_sd", deviation(errors)))
-        }
+    def mean_errors(self) -> dict[str, float]:
+        return {**self.errors.mean(), **self.errors.std().add_suffix("_sd")}
 
 
-def summarize(labels: Labels, results: Sequence[Result], folds: np.ndarray | None) -> Evaluation:
-    """The tables and details that every kind of evaluation has."""
-    truth, agreement = normalized(labels.votes()), agreement_rows(labels)
-    label_counts = np.count_nonzero(truth, axis=1)
-    by_aspect = [_aspect_rows(result, truth, labels.aspects) for result in results]
-    rows: dict[str, list[Row]] = {
-        "metrics": [
-            _metrics(result, truth, folds, aspects)
-            for result, aspects in zip(results, by_aspect, strict=True)
-        ],
-        "significance": list(_significance(results)),
-        "aspects": [row for aspects in by_aspect for row in aspects],
-        "by_label_count": [row for r in results for row in _by_label_count(r, label_counts)],
-        "training_sets": training_set_rows(labels),
-        "annotators": annotator_rows(labels),
-        "agreement": agreement,
+def evaluation_of(
+    labels: Labels,
+    methods: Sequence[Tested],
+    folds: np.ndarray | None = None,
+    more: Mapping[str, pd.DataFrame] | None = None,
+) -> Evaluation:
+    """Make the tables that every evaluation has, and add `more`. An empty one is left out."""
+    truth = normalized(labels.votes())
+    by_aspect = [_aspect_table(tested, truth, labels.aspects) for tested in methods]
+    tables = {
+        "metrics": pd.DataFrame(
+            _metrics(tested, truth, folds, aspects["f1"].mean())
+            for tested, aspects in zip(methods, by_aspect, strict=True)
+        ),
+        "predictions": pd.concat(_predictions(labels, tested, folds) for tested in methods),
+        "significance": _significance(methods),
+        "aspects": pd.concat(by_aspect),
+        "by_label_count": pd.concat(_by_label_count(tested, truth) for tested in methods),
+        "training_sets": training_set_table(labels),
+        "annotators": annotator_table(labels),
+        "agreement": agreement_table(labels),
+        **(more or {}),
     }
-    kappas = [row["kappa"] for row in agreement if not np.isnan(row["kappa"])]
-    details = {
-        "labels": {
-            "file": labels.source,
-            "posts": len(labels),
-            "missing": 0,
-            "annotators": len(rows["annotators"]),
-            "kappa": float(np.mean(kappas)) if kappas else None,
-        },
-        "aspects": list(labels.aspects),
-        "folds": None if folds is None else len(set(folds)),
-        "encoder": None,
-    }
-    tables = {**as_tables(rows), "predictions": _predictions(labels, results, folds)}
-    return Evaluation(details, tables)
+    as_arrow = {name: _as_arrow(table) for name, table in tables.items() if len(table)}
+    return Evaluation(labels, as_arrow, None if folds is None else len(set(folds)))
 
 
-def as_tables(rows_by_name: dict[str, list[Row]]) -> dict[str, pa.Table]:
-    """NaN becomes null, and a table with no rows is left out."""
+def has_one_aspect_each(truth: np.ndarray) -> bool:
+    return bool((np.count_nonzero(truth, axis=1) == 1).all())
 
-    def column(name: str, rows: list[Row]) -> pa.Array:
-        values = [row[name] for row in rows]
-        if name in _TEXT_COLUMNS:
-            return pa.array(values, pa.string())
-        return pa.array(np.array(values), from_pandas=True)
 
-    return {
-        table: pa.table({name: column(name, rows) for name in rows[0]})
-        for table, rows in rows_by_name.items()
-        if rows
-    }
+def _as_arrow(table: pd.DataFrame) -> pa.Table:
+    """NaN becomes null, and a column of names is text even if all of it is null."""
+    kinds = dict.fromkeys(_TEXT_COLUMNS, pa.string())
+    return pa.table({name: pa.array(values, kinds.get(name)) for name, values in table.items()})
 
 
 def _metrics(
-    result: Result, truth: np.ndarray, folds: np.ndarray | None, aspects: list[Row]
-) -> Row:
-    jsd, (_, shares, scored) = result.errors["jsd"], result.predicted
-    fold_means = [] if folds is None else [jsd[folds == fold].mean() for fold in np.unique(folds)]
+    tested: Tested, truth: np.ndarray, folds: np.ndarray | None, macro_f1: float
+) -> dict[str, object]:
+    shares, scored = tested.predicted
     top, true_top = (np.isclose(rows, rows.max(axis=1, keepdims=True)) for rows in (shares, truth))
     return {
-        **result.key,
-        "baseline": result.method in BASELINES,
+        **tested.key,
+        "baseline": tested.method in BASELINES,
         "posts": len(scored),
         "unscored": np.count_nonzero(~scored),
-        **result.mean_errors(),
-        "jsd_fold_sd": deviation(np.array(fold_means)),
+        **tested.mean_errors(),
+        "jsd_fold_sd": np.nan
+        if folds is None
+        else tested.errors["jsd"].groupby(folds).mean().std(),
         # A method that ties several aspects gets the credit of picking one at random.
         "accuracy": (normalized(top) * true_top).sum(axis=1).mean(),
-        "macro_f1": np.mean([row["f1"] for row in aspects if row["posts"]]),
+        "macro_f1": macro_f1,
     }
 
 
-def _aspect_rows(result: Result, truth: np.ndarray, aspects: Iterable[str]) -> list[Row]:
-    actual, claimed = is_about(truth), is_about(result.predicted.shares)
-    posts, predicted, hits = (mask.sum(axis=0) for mask in (actual, claimed, actual & claimed))
-    columns = {
-        "posts": posts,
-        "predicted_posts": predicted,
-        "precision": ratio(hits, predicted),
-        "recall": ratio(hits, posts),
-        "f1": ratio(2 * hits, posts + predicted),
-        "share": truth.mean(axis=0),
-        "predicted_share": result.predicted.shares.mean(axis=0),
-    }
-    return [
-        {**result.key, "aspect": aspect, **{name: values[at] for name, values in columns.items()}}
-        for at, aspect in enumerate(aspects)
-    ]
+def _aspect_table(tested: Tested, truth: np.ndarray, aspects: Sequence[str]) -> pd.DataFrame:
+    """Where each post has one aspect, a method gives one too: its top one."""
+    shares = tested.predicted.shares
+    top = shares.argmax(axis=1)[:, None] == np.arange(len(aspects))
+    claimed = top if has_one_aspect_each(truth) else is_about(shares)
+    precision, recall, f1, posts = precision_recall_fscore_support(
+        is_about(truth), claimed, zero_division=np.nan
+    )
+    return pd.DataFrame(
+        {
+            **tested.key,
+            "aspect": aspects,
+            "posts": posts.astype(int),
+            "predicted_posts": claimed.sum(axis=0),
+            "precision": precision,
+            "recall": recall,
+            "f1": f1,
+            "share": truth.mean(axis=0),
+            "predicted_share": shares.mean(axis=0),
+        }
+    )
 
 
-def _significance(results: Sequence[Result]) -> Iterator[Row]:
-    tested = (result for result in results if result.method not in BASELINES)
-    for result, rival in ((a, b) for a in tested for b in results if a is not b):
-        for measure, errors in result.errors.items():
-            t_value, p_value = paired_t_test(errors, rival.errors[measure])
-            yield {
-                **result.key,
-                "rival": rival.method,
-                "rival_training_set": rival.training_set,
-                "measure": measure,
-                "difference": (errors - rival.errors[measure]).mean(),
-                "t_value": t_value,
-                "p_value": p_value,
-            }
+def _significance(methods: Sequence[Tested]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            **tested.key,
+            "rival": rival.method,
+            "rival_training_set": rival.training_set,
+            "measure": measure,
+            **paired_t_test(errors, rival.errors[measure])._asdict(),
+        }
+        for tested in methods
+        for rival in methods
+        if rival is not tested and tested.method not in BASELINES
+        for measure, errors in tested.errors.items()
+    )
 
 
-def _by_label_count(result: Result, label_counts: np.ndarray) -> Iterator[Row]:
-    for count, posts in zip(*np.unique(label_counts, return_counts=True), strict=True):
-        means = {name: e[label_counts == count].mean() for name, e in result.errors.items()}
-        yield {**result.key, "labels": count, "posts": posts, **means}
+def _by_label_count(tested: Tested, truth: np.ndarray) -> pd.DataFrame:
+    groups = tested.errors.groupby(np.count_nonzero(truth, axis=1))
+    sizes = groups.size()
+    return pd.DataFrame({**tested.key, "labels": sizes.index, "posts": sizes, **groups.mean()})
 
 
-def _predictions(labels: Labels, results: Sequence[Result], folds: np.ndarray | None) -> pa.Table:
-    def lists(rows: np.ndarray) -> pa.Array:
-        starts = np.arange(len(rows) + 1) * rows.shape[1]
-        return pa.ListArray.from_arrays(starts, rows.ravel().astype(np.float32))
-
-    size, targets = len(labels), lists(labels.targets())
-    posts = {
-        "id": pa.array([post.id for post in labels.posts], pa.string()),
-        "text": pa.array([text or None for text in labels.texts], pa.string()),
-        "fold": pa.array([None] * size if folds is None else folds.tolist(), pa.string()),
-    }
-    return pa.concat_tables(
-        pa.table(
-            {
-                **posts,
-                **{k: pa.repeat(pa.scalar(v, pa.string()), size) for k, v in result.key.items()},
-                "scored": result.predicted.scored,
-                **result.errors,
-                "predicted": lists(result.predicted.distributions),
-                "target": targets,
-            }
-        )
-        for result in results
+def _predictions(labels: Labels, tested: Tested, folds: np.ndarray | None) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "id": [post.id for post in labels.posts],
+            "text": [text or None for text in labels.texts],
+            "fold": folds,
+            **tested.key,
+            "scored": tested.predicted.scored,
+            **tested.errors,
+            "predicted": list(tested.smoothed.astype(np.float32)),
+            "target": list(labels.targets().astype(np.float32)),
+        }
     )

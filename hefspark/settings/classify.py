@@ -2,9 +2,9 @@
 
 from typing import Any, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
-from hefspark.settings.section import Section
+from hefspark.settings.section import Flag, Section, setting
 
 Method = Literal[
     "naive_bayes", "logistic", "svm", "neural_network", "xgboost", "forest", "tree", "bert"
@@ -14,15 +14,26 @@ _DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class ClassifySettings(Section):
-    """No `methods` means all that need no extra. Naming an `encoder` adds BERT."""
-
-    methods: tuple[Method, ...] = ()
-    folds: int = Field(5, ge=2, le=20)
-    search_posts: int = Field(10_000, ge=100)
-    multi_label: bool | None = None
-    encoder: str | None = None
-    epochs: int = Field(4, ge=1)
-    learning_rate: float = Field(1e-4, gt=0, lt=1)
+    methods: tuple[Method, ...] = setting(
+        (),
+        f"A method to try: {', '.join(get_args(Method))}. The default is all but bert.",
+        Flag("--method", "M"),
+    )
+    folds: int = setting(5, "The number of validation folds.", ge=2, le=20)
+    search_posts: int = setting(
+        10_000, "The grid search uses about this many posts. The last fit uses all.", ge=100
+    )
+    multi_label: bool | None = setting(
+        None, "Whether a post may have several labels. By default the file shows it."
+    )
+    encoder: str | None = setting(
+        None,
+        "A model to fine-tune as the method bert, by its Hugging Face name or folder. "
+        f"Without it, bert uses {_DEFAULT_ENCODER}.",
+        Flag("--encoder", "NAME"),
+    )
+    epochs: int = setting(4, "The number of passes over the posts that bert makes.", ge=1)
+    learning_rate: float = setting(1e-4, "The learning rate of bert.", gt=0, lt=1)
 
     @field_validator("methods", mode="before")
     @classmethod

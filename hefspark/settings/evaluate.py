@@ -1,10 +1,10 @@
-"""Settings for `evaluate`. An empty list means: those that apply."""
+"""Settings for `evaluate`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from hefspark.settings.section import WORDS, Section
+from hefspark.settings.section import WORDS, Flag, Section, setting
 
 Method = Literal[
     "calibrated",
@@ -23,21 +23,33 @@ Comparison = Literal["training_sets", "selections", "topic_counts"]
 
 
 class EvaluateSettings(Section):
-    methods: Annotated[tuple[Method, ...], WORDS] = ()
-    training_sets: Annotated[tuple[Literal["ranked", "multi", "single"], ...], WORDS] = ()
-    folds: int = Field(10, ge=2)
-    training_posts: int | None = Field(None, ge=2)
-    compare: bool = False
-    comparisons: Annotated[tuple[Comparison, ...], WORDS] = (
-        "training_sets",
-        "selections",
-        "topic_counts",
+    methods: Annotated[tuple[Method, ...], WORDS] = setting(
+        (),
+        "The methods to cross-validate. The default is all that apply, but past 10,000 posts or "
+        "50 aspects `svm` runs only if it is named.",
     )
-    compared_methods: Annotated[tuple[Literal["calibrated", "paper"], ...], WORDS] = Field(
-        ("paper",), min_length=1
+    training_sets: Annotated[tuple[Literal["ranked", "multi", "single"], ...], WORDS] = setting(
+        (), "Every method trains on each of these. By default each trains on its usual one."
     )
-    topic_counts: Annotated[tuple[Annotated[int, Field(ge=2, le=10_000)], ...], WORDS] = Field(
-        (50, 100, 200, 500, 1000), min_length=1
+    folds: int = setting(10, "The number of folds, if the labels have no `fold` column.", ge=2)
+    training_posts: int | None = setting(
+        None, "Train on this many posts for each fold, drawn at random. The default is all.", ge=2
+    )
+    compare: bool = setting(
+        False,
+        "Also compare training sets, topic selections and topic counts, which is slow.",
+        Flag("--compare"),
+    )
+    comparisons: Annotated[tuple[Comparison, ...], WORDS] = setting(
+        get_args(Comparison), "The comparisons that `--compare` makes."
+    )
+    compared_methods: Annotated[tuple[Literal["calibrated", "paper"], ...], WORDS] = setting(
+        ("paper",), "The methods whose topic selections and counts are compared.", min_length=1
+    )
+    topic_counts: Annotated[tuple[Annotated[int, Field(ge=2, le=10_000)], ...], WORDS] = setting(
+        (50, 100, 200, 500, 1000),
+        "The numbers of topics to compare. Each is trained as the given topics were.",
+        min_length=1,
     )
 
     def compares(self, comparison: Comparison) -> bool:

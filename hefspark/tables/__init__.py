@@ -6,7 +6,7 @@ days = table.require("day", "date").dates()
 """
 
 from hefspark.tables.column import Column
-from hefspark.tables.frames import TableInput, is_frame
+from hefspark.tables.frames import TableInput, is_frame, is_parquet
 from hefspark.tables.layout import plain_name
 from hefspark.tables.names import label_key, name_key, split_labels
 from hefspark.tables.reader import read_list, read_lists, read_table
@@ -17,6 +17,7 @@ __all__ = [
     "Table",
     "TableInput",
     "is_frame",
+    "is_parquet",
     "label_key",
     "name_key",
     "plain_name",

@@ -27,6 +27,13 @@ def is_frame(given: object) -> bool:
     return isinstance(given, tuple(package.DataFrame for package in packages))
 
 
+def is_parquet(location: Location) -> bool:
+    """Whether this is a Parquet file, or a folder of them."""
+    if location.is_dir():
+        return any(file.location.name.endswith(".parquet") for file in location.files())
+    return location.exists() and location.head(4) == b"PAR1"
+
+
 def frame_rows(frame: Any, most: int) -> tuple[list[str], Iterator[Row]]:
     """The names and the first rows, numbered from 1. A pandas index with a name is a column."""
     if hasattr(frame, "sparkSession"):

@@ -11,7 +11,7 @@ from hefspark.errors import InputError
 from hefspark.settings import Settings
 from hefspark.store.locations import Location, Place, locate
 from hefspark.tables.delimited import Row, delimited_rows
-from hefspark.tables.frames import TableInput, frame_rows, is_frame, parquet_rows
+from hefspark.tables.frames import TableInput, frame_rows, is_frame, is_parquet, parquet_rows
 from hefspark.tables.json_values import document_values, json_layout, value_text
 from hefspark.tables.layout import Layout, body_rows, find_sheet_layout, find_text_layout, is_blank
 from hefspark.tables.names import name_key
@@ -103,12 +103,11 @@ def _read(
     if is_frame(given):
         return _table(*frame_rows(given, MAX_ROWS + 1), f"The DataFrame given as {what}", settings)
     location = locate(cast(Place, given))
-    is_parquet = location.is_dir() and any(".parquet" in f.location.name for f in location.files())
     try:
-        if is_parquet or location.require_file(what).head(4) == b"PAR1":
+        if is_parquet(location):
             columns, rows = parquet_rows(location)
             return _table(columns, rows, str(location), settings)
-        names, body = _parse(_content(location), settings, is_expected, arrange)
+        names, body = _parse(_content(location.require_file(what)), settings, is_expected, arrange)
         return _table(names, body, str(location), settings)
     except (*DAMAGE, ValueError) as error:  # Arrow's errors are ValueErrors
         raise InputError(f"Cannot read {location} ({error}). Save it as CSV or xlsx.") from None

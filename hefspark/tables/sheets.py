@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from hefspark.errors import OutputError
 from hefspark.store.locations import Location
+from hefspark.store.output import require_outside_results
 
 SUFFIXES = (".xlsx", ".csv")
 
@@ -32,9 +33,10 @@ def is_sheet(file: Location) -> bool:
 
 
 def check_sheet(file: Location, *, overwrite: bool = False, remedy: str = "") -> None:
-    """Refuse a name that is no sheet's, or whose file may hold someone's work."""
+    """Refuse a name that is no sheet's, lies inside a result, or may hold someone's work."""
     if not is_sheet(file) or file.is_dir():
         raise OutputError(f"--out {file} is not a sheet. Name a file ending in .xlsx or .csv.")
+    require_outside_results(file)
     if file.exists() and not overwrite:
         remedy = remedy or "Name a new file, or add --overwrite."
         raise OutputError(f"--out {file} already exists. {remedy}")
@@ -46,6 +48,7 @@ def write_sheet(
     rows: Iterable[Sequence[Any]],
     menu: Menu | None = None,
 ) -> None:
+    """Write CSV or a workbook, as the file's name says."""
     if file.name.lower().endswith(".csv"):
         text = io.StringIO()
         csv.writer(text).writerows(map(_csv_cell, row) for row in (columns, *rows))

@@ -48,7 +48,8 @@ class Table:
         """The column that `find` gives, or an error that lists the columns there are."""
         if found := self.find(*names):
             return found
-        close = get_close_matches(names[0], self.columns, n=1)
+        spelled = {plain_name(name): name for name in self.columns}
+        close = [spelled[name] for name in get_close_matches(plain_name(names[0]), spelled, n=1)]
         remedy = f"Did you mean {close[0]}?" if close else f"Put {names[0]} in the header row."
         raise InputError(f"{self.source} has no column {names[0]!r}, only {self.listed}. {remedy}")
 

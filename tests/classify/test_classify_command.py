@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,10 @@ import pytest
 
 from hefspark.classify.classifier import Classifier
 from hefspark.classify.examples import Example, Examples
-from hefspark.classify.train import train
+from hefspark.classify.train import train_methods
 from hefspark.cli import build_parser, main
 from hefspark.pipeline.arguments import settings_from
+from hefspark.pipeline.classify import apply_classifier
 from hefspark.settings import Settings
 from hefspark.spark.executors import in_process
 from hefspark.text.tokenizer import TokenizerSpec
@@ -65,6 +67,18 @@ def test_executors_label_posts_and_leave_out_what_the_model_cannot_read(trained,
     assert (manifest["labels"], manifest["unlabelled"]) == ({"<b>liked": 1, "disliked": 1}, 2)
 
 
+def test_a_classifier_of_format_1_gives_the_probabilities_it_gave_then(spark):
+    stored = Path(__file__).parents[1] / "production" / "format_1"
+    expected = pd.read_csv(stored / "expected_labels.csv")
+    for method, rows in expected.groupby("method"):
+        classifier = Classifier.load(stored / "classifier", method)
+        found = classifier.predict_proba(rows.text)
+        np.testing.assert_allclose(found, rows[classifier.labels], atol=1e-5)
+    result = apply_classifier(stored / "classifier", rows[["text"]], method=method)
+    labelled = result.to_pandas().set_index("text").loc[rows.text]
+    np.testing.assert_allclose(labelled.filter(like="p_"), rows[classifier.labels], atol=1e-5)
+
+
 def test_a_method_that_was_not_trained_is_refused(trained, tmp_path, capsys):
     arguments = [str(trained), "posts.csv", "--method", "forest", "--out", str(tmp_path / "out")]
     assert main(["classify", "apply", *arguments]) == 1
@@ -84,7 +98,7 @@ def test_common_options_work_before_between_and_after():
 
 def train_here(posts, multi_label=False, **options):
     examples, settings = Examples.of(posts, multi_label, 4), Settings(classify=options)
-    return train(examples, TokenizerSpec.create(), settings, in_process)
+    return train_methods(examples, TokenizerSpec.create(), settings, in_process)
 
 
 def test_the_test_posts_decide_nothing():

@@ -1,11 +1,11 @@
 import pandas as pd
 import pytest
 
-from hefspark.classify.label_cells import labels_of
-from hefspark.classify.label_file import Columns, read_examples
 from hefspark.corpus.source import PostSource
 from hefspark.errors import LabelError
+from hefspark.pipeline.classify.labelled_posts import Columns, read_labelled_posts
 from hefspark.settings import Settings
+from hefspark.store.locations import locate
 
 SETS = [["cold"], ["fever"], ["cold", "fever"], []] * 4
 POSTS = pd.DataFrame({"id": range(16), "text": [f"post number {n}" for n in range(16)]})
@@ -18,7 +18,7 @@ def read(frame, path, **columns):
     else:
         writers[path.suffix](path, index=False)
     source = PostSource.find([str(path)], Settings(classify={"folds": 2}))
-    return read_examples(source, Columns(**columns))
+    return read_labelled_posts(source, Columns(**columns), locate(path.parent))
 
 
 @pytest.mark.parametrize(
@@ -38,29 +38,48 @@ def read(frame, path, **columns):
     ],
 )
 def test_every_layout_of_several_labels_reads_the_same(name, frame, columns, tmp_path):
-    examples, account = read(frame, tmp_path / name, labels=columns)
+    examples, _, unlabelled, _ = read(frame, tmp_path / name, labels=columns)
     assert [list(post.labels) for post in examples.posts] == SETS
-    assert examples.multi_label and account["unlabelled"] == 4
+    assert examples.multi_label and unlabelled == 4
 
 
-def test_spellings_of_a_label_merge_and_a_comma_may_be_part_of_a_name():
-    cells = ["Joy", "Joy", " ｊｏｙ", "1.0", "1", "Food, drink", "NaN"]
-    expected = [("Joy",)] * 3 + [("1",)] * 2 + [("Food, drink",), ()]
-    assert labels_of(cells, None) == expected
+def test_statuses_are_read_whole_and_split_by_their_authors_id(tmp_path):
+    statuses = [
+        {
+            "id_str": str(n),
+            "created_at": "Wed Oct 10 20:19:24 +0000 2018",
+            "text": "cut…",
+            "extended_tweet": {"full_text": f"the whole text of post {n}"},
+            "user": {"id_str": str(n // 2), "screen_name": "a", "statuses_count": n},
+            "label": "ab"[n % 2],
+        }
+        for n in range(16)
+    ]
+    found = read(pd.DataFrame(statuses), tmp_path / "statuses.jsonl")
+    assert found.examples.posts[3] == ("3", "the whole text of post 3", ("b",), "1", None)
+    assert (found.grouped_by, len(set(found.examples.groups))) == ("author", 8)
+    with pytest.raises(LabelError, match=r"is an object.*user.id_str"):
+        read(pd.DataFrame(statuses), tmp_path / "statuses.jsonl", group="user")
+
+
+def test_a_frame_is_read_as_a_file_is(tmp_path):
+    source = PostSource.find(POSTS.assign(aspect=SETS), Settings(classify={"folds": 2}))
+    examples = read_labelled_posts(source, Columns(), locate(tmp_path)).examples
+    assert [list(post.labels) for post in examples.posts] == SETS
 
 
 def test_unlabelled_rows_and_rare_labels_are_left_out_and_counted(tmp_path):
     frame = POSTS.assign(label=["a", "b"] * 7 + ["typo", None])
-    examples, account = read(frame, tmp_path / "posts.csv")
+    examples, _, unlabelled, _ = read(frame, tmp_path / "posts.csv")
     assert (examples.labels, examples.rare_labels) == (["a", "b"], {"typo": 1})
-    assert (len(examples.posts), account["unlabelled"], examples.multi_label) == (14, 1, False)
+    assert (len(examples.posts), unlabelled, examples.multi_label) == (14, 1, False)
 
 
 @pytest.mark.parametrize(("authors", "grouped_by"), [(8, "author"), (2, None)])
 def test_posts_are_split_by_author_if_there_are_enough(authors, grouped_by, tmp_path):
     frame = POSTS.assign(label=["a", "b"] * 8, user_id=[n % authors for n in range(16)])
-    examples, account = read(frame, tmp_path / "posts.csv")
-    assert account["grouped_by"] == grouped_by
+    examples, _, _, found = read(frame, tmp_path / "posts.csv")
+    assert found == grouped_by
     assert len(set(examples.groups)) == (authors if grouped_by else 16)
 
 
@@ -69,7 +88,7 @@ def test_posts_are_split_by_author_if_there_are_enough(authors, grouped_by, tmp_
     [
         (POSTS, {}, "no label column, only 'id', 'text'"),
         (POSTS.assign(label="a"), {"labels": ["mood"]}, "no column 'mood'"),
-        (POSTS.assign(label=["a"] * 14 + ["b"] * 2), {}, "'a': 14, 'b': 2"),
+        (POSTS.assign(label=["a"] * 14 + ["b"] * 2), {}, "'a': 14, 'b': 2. Label more posts.$"),
         (POSTS.assign(label="a", part="later"), {"split": "part"}, "row 2: the split 'later'"),
     ],
 )

@@ -107,10 +107,10 @@ def test_measures_equal_scikit_learns(pair):
     actual, predicted = np.eye(4, dtype=bool)[pair]
     found = measures.overall(actual, predicted)
     expected = metrics.precision_recall_fscore_support(*pair, average="macro", zero_division=0)
-    assert [found[f"macro_{m}"] for m in ("precision", "recall", "f1")] == pytest.approx(
+    assert [found.macro_precision, found.macro_recall, found.macro_f1] == pytest.approx(
         expected[:3]
     )
-    assert found["accuracy"] == found["micro_f1"] == metrics.accuracy_score(*pair)
+    assert found.accuracy == found.micro_f1 == metrics.accuracy_score(*pair)
     matrix = measures.confusion(actual, predicted)
     assert (matrix == metrics.confusion_matrix(*pair, labels=range(5))).all()
 
@@ -147,8 +147,9 @@ def test_a_split_is_stratified_and_keeps_authors_whole(seed):
 def test_repeats_count_once_and_stay_in_the_test():
     posts = [Example(None, f"post {n}", ("ab"[n % 2],), is_test=False) for n in range(8)]
     posts += [Example("rt", "RT @x: Post 0! http://t.co/a", ("a",), is_test=True)]
+    posts += [Example(None, "post 0", ("b",), is_test=False)]  # a copy with another label
     examples = Examples.of([*posts, Example(None, "@x", ("a",), is_test=False)], False, 4)
-    assert examples.dropped == {"without_words": 1, "repeats": 1, "with_a_rare_label": 0}
+    assert examples.dropped == {"without_words": 1, "repeats": 2, "with_a_rare_label": 0}
     assert [post.id for post in examples.posts if "0" in post.text] == ["rt"]
 
 

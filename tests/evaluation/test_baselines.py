@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC
 
-from hefspark.evaluation.baselines import BASELINES, Lesson, predict_baseline
+from hefspark.evaluation.baselines import BASELINES, TrainingPosts, predict_baseline
 from hefspark.evaluation.labeled_lda import term_distributions
 from hefspark.evaluation.svm import couple, svm_probabilities
 
@@ -19,9 +19,9 @@ def planted(posts, classes):
     return sparse.csr_array(random.multinomial(6, terms[labels]).astype(float)), labels
 
 
-def lesson_of(counts, weights):
+def training_of(counts, weights):
     targets = (weights + 0.1) / (weights + 0.1).sum(axis=1, keepdims=True)
-    return Lesson(counts, weights, targets, np.arange(len(weights)), 0)
+    return TrainingPosts(counts, weights, targets, 0.2, np.arange(len(weights)), 0)
 
 
 @given(st.integers(0, 2**31), st.integers(2, 8))
@@ -43,9 +43,9 @@ def test_svm_probabilities_are_libsvms_up_to_the_draw_of_its_folds(classes):
 
 def test_naive_bayes_takes_a_post_with_two_labels_as_two_examples():
     counts = sparse.csr_array([[2.0, 0], [1, 1], [0, 3]])
-    lesson = lesson_of(counts, np.array([[1.0, 0], [1, 1], [0, 1]]))
+    training = training_of(counts, np.array([[1.0, 0], [1, 1], [0, 1]]))
     expected = MultinomialNB().fit(counts[[0, 1, 1, 2]], [0, 0, 1, 1]).predict_proba(counts)
-    assert predict_baseline("naive_bayes", lesson, counts) == pytest.approx(expected)
+    assert predict_baseline("naive_bayes", training, counts) == pytest.approx(expected)
 
 
 def test_labeled_lda_counts_terms_where_posts_have_one_label():
@@ -81,7 +81,7 @@ def test_baselines_learn_despite_an_aspect_with_one_post_and_one_with_none(name)
     counts, labels = planted(200, 2)
     weights = np.eye(4)[[2, *labels[1:100]]]
     test = sparse.vstack([counts[100:], sparse.csr_array((1, 30))], format="csr")
-    shares = predict_baseline(name, lesson_of(counts[:100], weights), test)
+    shares = predict_baseline(name, training_of(counts[:100], weights), test)
     assert np.mean(shares[:-1].argmax(axis=1) == labels[100:]) > 0.75
     assert shares[:-1].sum(axis=1) == pytest.approx(1)
     assert np.isnan(shares[-1]).all()
@@ -92,5 +92,5 @@ def test_baselines_learn_despite_an_aspect_with_one_post_and_one_with_none(name)
 @pytest.mark.parametrize("labels", [[0], [0, 0], [0, 1]])
 def test_baselines_give_distributions_from_one_or_two_posts(name, labels):
     counts = sparse.csr_array(np.eye(len(labels)))
-    shares = predict_baseline(name, lesson_of(counts, np.eye(3)[labels]), counts)
+    shares = predict_baseline(name, training_of(counts, np.eye(3)[labels]), counts)
     assert shares.sum(axis=1) == pytest.approx(1)

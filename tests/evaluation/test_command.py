@@ -7,9 +7,10 @@ import pytest
 from scipy.spatial.distance import jensenshannon
 
 from hefspark.cli import main
-from hefspark.errors import LabelError
+from hefspark.errors import InputError
 from hefspark.model.aspect_model import AspectModel, column_name
 from hefspark.pipeline.evaluate import evaluate
+from hefspark.pipeline.fit import fit
 from hefspark.settings import Settings, build_settings
 
 
@@ -44,7 +45,7 @@ def test_compare_writes_and_prints_every_table_and_is_not_repeated(
     printed = capsys.readouterr().out
     metrics = pd.read_parquet(out / "metrics").set_index("method")
     assert f"{metrics.jsd['paper']:.3f}" in printed
-    assert metrics.jsd["calibrated_no_starter"] < metrics.jsd["prior"]
+    assert metrics.accuracy["calibrated_no_starter"] > metrics.accuracy["prior"]
     assert len(pd.read_parquet(out / "predictions")) == 3 * 150
     compared = pd.read_parquet(out / "comparisons").set_index("comparison")
     assert list(compared.topics["topic_counts"]) == [4, 8]
@@ -69,7 +70,7 @@ def test_a_model_and_its_scores_joined_on_ids_alone_have_the_same_error(
     of_model = evaluate(demo_run / "model", labels, tmp_path / "out", private)
     aspects = AspectModel.load(demo_run / "model").aspects
     targets = (posts.aspect.to_numpy()[:, None] == aspects) + 1 / len(aspects)
-    stored = posts[list(map(column_name, aspects))].to_numpy(float)
+    stored = posts[list(map(column_name, aspects))].to_numpy(float) + 1 / len(aspects)
     expected = np.mean(jensenshannon(stored, targets, axis=1) ** 2)
     for evaluation in (of_scores, of_model):
         assert evaluation.tables["metrics"]["jsd"][0].as_py() == pytest.approx(expected, abs=1e-6)
@@ -78,12 +79,21 @@ def test_a_model_and_its_scores_joined_on_ids_alone_have_the_same_error(
     assert of_model.tables["predictions"]["text"].null_count == 150
 
 
+def test_a_stored_model_is_not_tested_on_retweets_of_what_it_learned_from(demo_run, posts):
+    labels = posts[["text", "aspect"]]
+    model = fit(demo_run / "topics", labels[:100], settings=Settings(fit={"starter": "off"}))
+    labels = labels[labels.aspect.isin(model.aspects)]
+    result = evaluate(model, labels.assign(text="RT @bob: " + labels.text))
+    assert (result.labels.trained_on, result.labels.posts) == (100, len(labels) - 100)
+    assert result.is_held_out and not evaluate(model, labels[:100]).is_held_out
+
+
 @pytest.mark.parametrize(
     ("folder", "rows", "message"),
     [
         (".", [["text", "aspect"], ["Rain again", "Weather"]], "no id column"),
-        (".", [["id", "aspect"], ["s0001", "Work"], ["", "Work"]], "row 3: no id"),
-        (".", [["id", "aspect"], ["1.05E+18", "Work"]], "row 2: a spreadsheet has rounded"),
+        (".", [["id", "aspect"], ["s0001", "Work"], ["", "Work"]], "row 3: an aspect but no id"),
+        (".", [["id", "aspect"], ["1.05E+18", "Work"]], "row 2: id is .1.05E"),
         (".", [["id", "aspect"], ["gone", "Work"]], "No id of .* is in the scored table"),
         (".", [["id", "text", "aspect"], ["s0001", "Not it", "Work"]], "has another text"),
         ("model", [["text", "aspect"], ["A fine goal", "Sport"]], "row 2: the model has no aspect"),
@@ -93,7 +103,7 @@ def test_a_model_and_its_scores_joined_on_ids_alone_have_the_same_error(
 def test_labels_that_do_not_fit_what_is_stored_are_refused(
     demo_run, tmp_path, folder, rows, message
 ):
-    with pytest.raises(LabelError, match=message):
+    with pytest.raises(InputError, match=message):
         evaluate(demo_run / folder, write_csv(tmp_path / "labels.csv", rows), None, Settings())
 
 

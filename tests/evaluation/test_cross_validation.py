@@ -26,11 +26,16 @@ def predictions(evaluation, method):
     return table[table.method == method].reset_index(drop=True)
 
 
+def plain(rows, labels):
+    """The predictions without equation 9's constant."""
+    return (np.stack(rows.predicted) - labels.smoothing() / 3) / (1 - labels.smoothing())
+
+
 def assert_fold_is_predicted_by_a_model_of_the_others(evaluation, topics, labels, fit, **options):
     found = predictions(evaluation, "calibrated")
     held = found[found.fold == "0"]
     model = fit_model(topics, labels.subset(found.index[found.fold != "0"]), fit, **options).model
-    assert np.stack(held.predicted) == pytest.approx(model.predict_proba(held.text), abs=1e-5)
+    assert plain(held, labels) == pytest.approx(model.predict_proba(held.text), abs=1e-5)
 
 
 @pytest.fixture(scope="module")
@@ -76,10 +81,10 @@ def test_no_method_sees_the_labels_of_the_fold_that_it_predicts(
     spoiled = replace(planted_labels, posts=posts, choices=choices)
     again = cross_validate(planted_topics, spoiled, settings_with())
     before, after = (
-        np.stack(run.tables["predictions"].to_pandas().query("fold == '0'").predicted)
+        plain(run.tables["predictions"].to_pandas().query("fold == '0'"), run.labels)
         for run in (evaluation, again)
     )
-    assert after == pytest.approx(before)
+    assert after == pytest.approx(before, abs=1e-6)
 
 
 def test_topics_kept_are_the_top_of_the_t_curve(evaluation):
@@ -103,7 +108,8 @@ def test_fewer_training_posts_still_predict_every_post(planted_topics, planted_l
     settings = settings_with("evaluate.methods=prior", "evaluate.training_posts=2")
     found = predictions(cross_validate(planted_topics, planted_labels, settings), "prior")
     assert len(found) == 60
-    assert set(np.stack(found.predicted).ravel()) <= {0, 0.5, 1}
+    # The baseline has the same constant as the methods.
+    assert set(plain(found, planted_labels).ravel().round(4)) <= {0, 0.5, 1}
 
 
 def test_an_encoder_sees_each_text_once_and_predicts_as_the_stored_model_would(

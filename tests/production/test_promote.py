@@ -1,6 +1,5 @@
-import os
+import json
 import shutil
-import time
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import hefspark
 from hefspark.cli import main
 from hefspark.errors import LabelError, OutputError
 from hefspark.pipeline.promote import promote, undo
+from hefspark.store.manifest import fingerprint
 
 SETTINGS = hefspark.Settings(fit={"starter": "off"})
 
@@ -51,18 +51,18 @@ def test_the_comparison_is_the_brier_score_on_posts_that_neither_model_saw(made,
     bad, good, held_out = (
         pd.read_csv(made / f"{name}.csv") for name in ("bad", "good", "held_out")
     )
-    disguised = good.assign(text=good["text"].str.upper() + " https://example.com/1")
+    disguised = good.assign(text="RT @bob: " + good["text"].str.upper() + " https://example.com/1")
     pd.concat([bad, disguised, held_out]).to_csv(tmp_path / "mixed.csv", index=False)
     promote(made / "bad", None, tmp_path / "models", SETTINGS)
     found = promote(made / "good", tmp_path / "mixed.csv", tmp_path / "models", SETTINGS).comparison
 
     model = hefspark.load(made / "good")
-    shares = (model.predict_proba(held_out["text"]) - model.smoothing / 3) / (1 - model.smoothing)
+    shares = model.predict_proba(held_out["text"])
     shares = np.nan_to_num(shares.astype(float), nan=1 / 3).clip(0)
     shares /= shares.sum(axis=1, keepdims=True)
-    assert found["posts"] == len(held_out)
+    assert found.posts == len(held_out)
     expected = brier_score_loss(held_out["aspect"], shares)
-    assert found["candidate_error"] == pytest.approx(expected, abs=1e-5)
+    assert found.candidate_error == pytest.approx(expected, abs=1e-5)
 
 
 def test_no_model_is_put_in_use_without_a_fair_comparison(made, tmp_path):
@@ -72,18 +72,19 @@ def test_no_model_is_put_in_use_without_a_fair_comparison(made, tmp_path):
         promote(made / "good", None, models, SETTINGS)
     with pytest.raises(LabelError, match="Only 0 of"):
         promote(made / "good", made / "good.csv", models, SETTINGS)
-    fitted_on = (made / "good.csv").stat()
-    os.utime(made / "good.csv", (time.time() + 60,) * 2)
-    try:
-        with pytest.raises(LabelError, match="--trained-on"):
-            promote(made / "good", made / "held_out.csv", models, SETTINGS)
-        assert hefspark.load(models).id == hefspark.load(made / "bad").id
-        decision = promote(
-            made / "good", made / "held_out.csv", models, SETTINGS, made / "good.csv"
-        )
-        assert decision.in_use == decision.candidate
-    finally:
-        os.utime(made / "good.csv", (fitted_on.st_atime, fitted_on.st_mtime))
+    assert hefspark.load(models).id == hefspark.load(made / "bad").id
+
+
+def test_a_model_of_format_1_needs_its_labels_and_its_old_record_counts(made, checkout, tmp_path):
+    old = checkout / "tests/production/format_1/model"
+    with pytest.raises(LabelError, match="--trained-on"):
+        promote(old, None, tmp_path, SETTINGS)
+    in_use = promote(old, None, tmp_path, SETTINGS, made / "bad.csv").in_use
+    held_out = pd.read_csv(made / "held_out.csv")
+    held_out.loc[len(held_out)] = {"text": "RT @bob: Rain again", "aspect": held_out["aspect"][0]}
+    record = [fingerprint("rainagain")]  # as 0.1.0 wrote it
+    (tmp_path / f"trained_on/{in_use}.json").write_text(json.dumps(record))
+    assert promote(made / "good", held_out, tmp_path).comparison.posts == len(held_out) - 1
 
 
 def test_the_model_in_use_outlives_its_source_and_a_half_written_switch(made, tmp_path):

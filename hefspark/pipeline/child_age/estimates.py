@@ -17,8 +17,6 @@ from hefspark.spark.batches import add_columns
 SOURCES = ("stated", "profile", "predicted", "older", "unknown")
 """Where a post's ages come from, surest first. The last two have none."""
 
-_LEAST_EXAMPLES = 100  # with a few dozen, a lucky validation makes for confident nonsense
-
 
 class Estimate(NamedTuple):
     ages: list[int]
@@ -33,7 +31,10 @@ def estimate(
     by_profile: np.ndarray,
     least_probability: float,
 ) -> Estimate:
-    """`by_post` and `by_profile` are the classifiers' probabilities of LABELS, or NaN."""
+    """Choose one post's ages from its surest source.
+
+    `by_post` and `by_profile` are the classifiers' probabilities of LABELS, or NaN.
+    """
     if stated:
         return _young(stated, "stated")
     if len(in_profile) > 1:
@@ -59,18 +60,10 @@ def _young(ages: Sequence[int], source: str, probability: float | None = None) -
     return Estimate(young, source if young else "older", probability)
 
 
-def why_unused(examples: Mapping[str, int], beats_chance: bool) -> str | None:
-    """Why a classifier with so many examples of each label must give no post its age."""
-    count = sum(examples.get(age, 0) for age in LABELS[:-1])
-    if count < _LEAST_EXAMPLES:
-        return f"it has {count} examples of the ages 0 to {OLDEST}, and needs {_LEAST_EXAMPLES}"
-    return None if beats_chance else "it does no better than chance in validation"
-
-
 def estimate_ages(
     selected: DataFrame, classifiers: Mapping[str, Classifier], least_probability: float
 ) -> DataFrame:
-    """The parenting posts of `select_parenting`, with `ages`, `source` and `probability`."""
+    """Add `ages`, `source` and `probability` to the parenting posts of `select_parenting`."""
     shared = selected.sparkSession.sparkContext.broadcast(classifiers)
 
     def compute(batch: pa.RecordBatch) -> list[pa.Array]:

@@ -24,7 +24,7 @@ _NAMED = {
 
 
 def value_of(numeral: str) -> float:
-    """Of what one of the patterns matched."""
+    """The number that one of the patterns matched."""
     if numeral[0] in "0123456789":
         return float(numeral.lower().rstrip("stndrh"))
     if "十" in numeral:

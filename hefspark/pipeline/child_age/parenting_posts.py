@@ -12,6 +12,7 @@ from hefspark.classify.examples import Example
 from hefspark.pipeline.child_age.phrases import LABELS
 from hefspark.pipeline.child_age.stated_ages import read_ages
 from hefspark.pipeline.child_age.terms import Terms
+from hefspark.spark.sample import random_order
 from hefspark.text.normal_form import clean
 
 SIDES = ("post", "profile")
@@ -22,7 +23,7 @@ _MAX_EXAMPLES = 50_000
 
 
 def select_parenting(posts: DataFrame, terms: Terms) -> DataFrame:
-    """Own posts where either side is about parenting. `<side>_masked` is null where it is not."""
+    """Keep own posts where either side is about parenting. Elsewhere `<side>_masked` is null."""
     own = posts.where("NOT is_retweet").select("id", "text", "created_at", "user_id", "profile")
     added = ", ".join(f"{side}_masked string, {side}_ages array<int>" for side in SIDES)
 
@@ -55,9 +56,9 @@ def _read(texts: pa.Array, terms: Terms) -> tuple[pa.Array, pa.Array]:
 
 
 def stated_examples(selected: DataFrame, side: str, seed: int) -> list[Example]:
-    """Masked texts that give one age and no other. Of an author's profiles, only the latest."""
+    """Collect the masked texts that give one age alone. An author gives their latest profile."""
     text, ages = F.col(f"{side}_masked"), F.col(f"{side}_ages")
-    draw = F.xxhash64(text, "id", F.lit(seed))
+    draw = random_order(seed, text, "id")
     is_post = side == "post"
     order = [draw] if is_post else [F.desc("created_at"), draw]
     author = F.coalesce("user_id", text)

@@ -1,4 +1,4 @@
-"""Finding what looks like an age in NFKC text. `reading` decides whose age it is, and when."""
+"""Finding what looks like an age in NFKC text. `stated_ages` decides whose age it is, and when."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from hefspark.pipeline.child_age.numerals import DIGITS, ENGLISH, JAPANESE, ORDI
 OLDEST = 6
 OLDER = OLDEST + 1
 """Stands for every age past the paper's."""
-LABELS = (*map(str, range(OLDER)), f"{OLDER}+")
+AGES = tuple(map(str, range(OLDER)))
+LABELS = (*AGES, f"{OLDER}+")
 """The classifiers' label for each age. Without the last, a teenager would pass for 6."""
 
 
@@ -104,7 +105,7 @@ _ROUGHLY = re.compile(r"[^,、]+[,、][^,、 ]+")
 
 
 def find_phrases(lowered: str) -> list[Phrase]:
-    """In the order of the text, none overlapping."""
+    """Find the phrases, in the order of the text and none overlapping."""
     taken, phrases = bytearray(len(lowered)), []
     for phrase in _matches(lowered):
         if not any(taken[phrase.start : phrase.end]):

@@ -1,38 +1,37 @@
 """The report of `child-age`. It quotes no profile."""
 
-from typing import Any
+from pyspark.sql import DataFrame
 
+from hefspark.pipeline.child_age.age_posts import surest
+from hefspark.pipeline.child_age.estimates import SOURCES
+from hefspark.pipeline.child_age.result import LEAST_EXAMPLES, ChildAgeResult
 from hefspark.pipeline.child_age.settings import ChildAgeSettings
-from hefspark.pipeline.classify.report import described
 from hefspark.report import charts
-from hefspark.report.page import quotes_posts, write_page
+from hefspark.report.page import Page, quotes_posts
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
 
-QUOTED_POSTS = 4
-"""For each age and source."""
+_QUOTED_POSTS = 4  # for each age and source
 
 
 def write_child_age_report(
-    folder: Location, details: dict[str, Any], examples: list[dict[str, Any]], settings: Settings
+    folder: Location, result: ChildAgeResult, posts: DataFrame, settings: Settings
 ) -> None:
-    ages = [
-        {"age": age, **counts, "examples": [post for post in examples if str(post["age"]) == age]}
-        for age, counts in details["ages"].items()
-    ]
-    series = {source: [row[source] for row in ages] for source in details["ages"]["0"]}
-    classifiers = {
-        side: described(folder / f"{side}_classifier", own, quotes=False) if "best" in own else own
-        for side, own in details["classifiers"].items()
+    page = Page("child_age/report.html", settings)
+    _, ages = page.wording, [{"age": age, **counts} for age, counts in result.ages.items()]
+    series = {
+        _.name(source): [counts[source] for counts in result.ages.values()]
+        for source in SOURCES[:3]
+        if result.sources[source]
     }
-    write_page(
+    names = [_("Age {age}", age=age) for age in result.ages]
+    page.write(
         folder,
-        "child_age/report.html",
-        quotes=quotes_posts(settings),
-        details=details,
+        result=result,
         ages=ages,
-        by_age=charts.bars([f"age {row['age']}" for row in ages], series, ",~r"),
-        classifiers=classifiers,
-        options=ChildAgeSettings.of(settings),
-        least=2 * settings.classify.folds,
+        by_age=charts.bars(names, series, ",~r") if series else None,
+        examples=surest(posts, _QUOTED_POSTS, by_source=True) if quotes_posts(settings) else [],
+        min_probability=ChildAgeSettings.of(settings).min_probability,
+        least_authors=2 * settings.classify.folds,
+        least_examples=LEAST_EXAMPLES,
     )

@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
 
 def read_ages(text: str) -> Reading:
-    """`text` is NFKC, and was selected as being about parenting."""
+    """Read and mask the ages in a text, which is in form NFKC and about parenting."""
     lowered = text.translate(_CAPITALS)  # str.lower can change the length
     phrases, has_pet = find_phrases(lowered), bool(_PET.search(lowered))
     ages: dict[Kind, set[int]] = {kind: set() for kind in Kind}

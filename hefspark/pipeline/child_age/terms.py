@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 
 from hefspark.errors import InputError
 from hefspark.pipeline.child_age import numerals
-from hefspark.pipeline.child_age.settings import ChildAgeSettings
 from hefspark.settings import Settings
-from hefspark.tables import plain_name, read_table
+from hefspark.tables import TableInput, plain_name, read_lists
 
 _HEADERS = ("term", "terms", "word", "words", "keyword", "keywords", "用語", "単語", "キーワード")
 _EXCEPTIONS = ("except", "除外")
@@ -29,26 +28,17 @@ class Terms:
     exceptions: str
 
     @classmethod
-    def read(cls, settings: Settings) -> Terms:
-        shipped = resources.files("hefspark.pipeline.child_age") / "data" / "parenting_terms.csv"
-        with resources.as_file(shipped) as default:
-            path = ChildAgeSettings.of(settings).terms or str(default)
-            own = (
-                settings if ChildAgeSettings.of(settings).terms else Settings()
-            )  # not the input's encoding
-            table = read_table(path, own, expect=(*_HEADERS, *_EXCEPTIONS))
-        names, rows = [*map(plain_name, table.columns)], [cells for _, cells in table.rows]
-        if set(names) & {*_HEADERS, *_EXCEPTIONS}:
-            wanted, exceptions = (
-                [cells[at] for cells in rows for at, name in enumerate(names) if name in headers]
-                for headers in (_HEADERS, _EXCEPTIONS)
-            )
-        else:  # a plain list, whose first row is terms too
-            wanted, exceptions = [cell for cells in (table.columns, *rows) for cell in cells], []
-        wanted, exceptions = _entries(wanted), _entries(exceptions)
+    def read(cls, given: TableInput | None, settings: Settings) -> Terms:
+        """Read a user's list, or else the shipped one."""
+        if given is None:
+            shipped = resources.files("hefspark.pipeline.child_age") / "data/parenting_terms.csv"
+            with resources.as_file(shipped) as path:
+                return cls.read(path, Settings())  # not in the input's encoding
+        lists = read_lists(given, settings, [_HEADERS, _EXCEPTIONS], "list of terms")
+        wanted, exceptions = (sorted(set(map(plain_name, terms))) for terms in lists)
         if not wanted or len(wanted) + len(exceptions) > _MAX_TERMS:
             count = len(wanted) and len(wanted) + len(exceptions)
-            raise InputError(f"{path} has {count:,} terms. Give 1 to {_MAX_TERMS:,}, one a row.")
+            raise InputError(f"The list has {count:,} terms. Give 1 to {_MAX_TERMS:,}, one a row.")
         return cls(_pattern(wanted), _pattern(exceptions))
 
     def found_in(self, cleaned: pa.Array) -> pa.Array:
@@ -58,11 +48,6 @@ class Terms:
             return found
         rest = pc.replace_substring_regex(lowered.filter(found), self.exceptions, "\n")
         return pc.replace_with_mask(found, found, pc.match_substring_regex(rest, self.wanted))
-
-
-def _entries(cells: list[str]) -> list[str]:
-    parts = (part for cell in cells for part in re.split("[,;、\n]", plain_name(cell)))
-    return sorted({" ".join(part.split()) for part in parts} - {""})
 
 
 def _pattern(terms: list[str]) -> str:

@@ -3,18 +3,21 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
-from hefspark.classify.applying import label_posts, label_totals
+from hefspark.classify.applying import label_posts
 from hefspark.classify.bert import require_pretrained
 from hefspark.classify.classifier import KIND, Classifier
-from hefspark.classify.examples import Examples
-from hefspark.classify.label_file import Columns, read_examples
-from hefspark.classify.results import result_tables, summary
-from hefspark.classify.train import train as train_classifiers
-from hefspark.corpus.source import PostSource
+from hefspark.classify.train import train_methods
+from hefspark.corpus.readers import ReadAccount
+from hefspark.corpus.source import PostInput, PostSource
 from hefspark.model.encoder import require_encoder_extra
-from hefspark.pipeline.classify.report import write_applied_report, write_training_report
+from hefspark.pipeline.classify.label_totals import label_totals
+from hefspark.pipeline.classify.labelled_posts import Columns, LabelledPosts, read_labelled_posts
+from hefspark.pipeline.classify.report import write_labels_report, write_training_report
+from hefspark.pipeline.classify.result import LabelsResult, TrainingResult
+from hefspark.pipeline.classify.result_tables import result_tables
+from hefspark.pipeline.classify.settings import DECLARED, DECLARED_FOR_APPLY
+from hefspark.pipeline.result import out_folder
 from hefspark.report.page import READ_CHARACTERS, quotes_posts
 from hefspark.settings import Settings
 from hefspark.settings.classify import BERT
@@ -23,98 +26,106 @@ from hefspark.spark.executors import on_spark
 from hefspark.spark.progress import spark_step
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import Location, Place, locate
-from hefspark.store.manifest import Manifest, read_manifest
+from hefspark.store.manifest import read_manifest
 from hefspark.store.output import Output, Workspace
 from hefspark.store.parquet import stored, write_small_table
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
-PREDICTIONS = "predictions"
 
-
-def train(
-    inputs: Sequence[str],
-    out: Place,
-    settings: Settings,
-    labels: Sequence[str] = (),
+def train_classifier(
+    inputs: PostInput,
+    out: Place | None = None,
+    settings: Settings | None = None,
+    labels: str | Sequence[str] = (),
     group: str | None = None,
     split: str | None = None,
-) -> Manifest:
-    """`labels`, `group` and `split` name columns of the inputs."""
-    source, columns = PostSource.find(inputs, settings), Columns(labels, group, split)
-    tokenizer, cache_key = training_setup(source)
+) -> TrainingResult:
+    """Train classifiers on labelled posts, and test each on posts that it has not seen.
 
-    def write(workspace: Workspace) -> dict[str, Any]:
-        examples, account = read_examples(source, columns)
-        details = account | write_classifiers(examples, tokenizer, workspace.staging, settings)
-        write_training_report(workspace.staging, details, settings)
-        return details
+    `labels`, `group` and `split` name columns of the inputs.
+    """
+    source = PostSource.find(inputs, settings := settings or Settings())
+    columns = Columns([labels] if isinstance(labels, str) else labels, group, split)
+    tokenizer = training_tokenizer(source)
 
-    return Output(locate(out), KIND).produce(
-        write, settings, (cache_key, asdict(columns)), source.named
+    def write(workspace: Workspace) -> TrainingResult:
+        posts = read_labelled_posts(source, columns, workspace.scratch)
+        return write_classifiers(posts, tokenizer, workspace.staging, settings)
+
+    output, cache_key = (
+        Output(out_folder(out), KIND),
+        (source.cache_key, tokenizer.to_json(), asdict(columns)),
+    )
+    return DECLARED.produce(
+        TrainingResult, output, write, settings, cache_key=cache_key, inputs=source.named
     )
 
 
-def training_setup(source: PostSource) -> tuple[TokenizerSpec, object]:
-    """The tokenizer, and all that decides what is learned from the source. BERT is checked."""
-    settings = source.settings
-    if BERT in settings.classify.chosen_methods:
-        require_pretrained(settings.classify.pretrained)
-    tokenizer = source.tokenizer()
-    deciding = settings.model_dump(include={"classify", "scores", "report", "seed"})
-    return tokenizer, (source.cache_key, tokenizer.to_json(), deciding)
+train = train_classifier
 
 
-def write_classifiers(
-    examples: Examples, tokenizer: TokenizerSpec, folder: Location, settings: Settings
-) -> dict[str, Any]:
-    """Train, write the models and the tables, and return what the manifest must hold."""
-    trained = train_classifiers(
-        examples, tokenizer, settings, functools.partial(on_spark, settings)
-    )
-    for tested in trained.methods:
-        tested.classifier.save(folder)
-    for name, table in result_tables(trained, with_text=settings.scores.text_and_author).items():
-        write_small_table(table, folder / name)
-    return summary(trained)
-
-
-def apply(
-    classifier_folder: Place,
-    inputs: Sequence[str],
-    out: Place,
-    settings: Settings,
+def apply_classifier(
+    classifier: Place,
+    inputs: PostInput,
+    out: Place | None = None,
+    settings: Settings | None = None,
     method: str | None = None,
-) -> Manifest:
-    """Label posts with one of the folder's methods; by default, the best in validation."""
-    folder = locate(classifier_folder)
-    trained, classifier = read_manifest(folder, KIND), Classifier.load(folder, method)
-    open_tokenizer(classifier.tokenizer)  # a missing dictionary fails here, before Spark starts
-    if classifier.method == BERT:
+) -> LabelsResult:
+    """Label posts with a trained classifier: by default, with the method best in validation."""
+    folder, settings = locate(classifier), settings or Settings()
+    trained_id, model = read_manifest(folder, KIND)["id"], Classifier.load(folder, method)
+    open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
+    if model.method == BERT:
         require_encoder_extra()
     source = PostSource.find(inputs, settings)
 
-    def write(workspace: Workspace) -> dict[str, Any]:
-        spark, table = get_spark(settings, light=True), workspace.staging / PREDICTIONS
+    def write(workspace: Workspace) -> LabelsResult:
+        spark, table = get_spark(settings, light=True), workspace.staging / "predictions"
         with spark_step(spark, "Labelling"):
             posts = source.read(spark, workspace)
             names = dict.fromkeys(["id", "text", "created_at", "user_id", *posts.kept_columns])
             chosen = posts.frame.select(*map(column, names))
-            labelled = stored(label_posts(chosen, classifier, settings.scores.hidden), table)
-            account = posts.finish()
-        quoted = READ_CHARACTERS * quotes_posts(settings)
-        totals, unlabelled = label_totals(labelled, classifier, quoted)
-        details = {
-            "input": account,
-            "classifier_id": trained["id"],
-            "method": classifier.method,
-            "labels": {total["label"]: total["posts"] for total in totals},
-            "unlabelled": unlabelled,
-        }
-        write_applied_report(workspace.staging, details, totals, folder, settings)
-        return details
+            labelled = stored(label_posts(chosen, model, settings.scores.hidden), table)
+            account = ReadAccount.model_validate(posts.finish())
+        totals, unlabelled = label_totals(labelled, model, READ_CHARACTERS * quotes_posts(settings))
+        result = LabelsResult(
+            input=account,
+            classifier_id=trained_id,
+            method=model.method,
+            labels={total.label: total.posts for total in totals},
+            unlabelled=unlabelled,
+        )
+        write_labels_report(workspace.staging, result, totals, folder, settings)
+        return result
 
-    shown = settings.model_dump(include={"scores", "report"})
-    cache_key = (trained["id"], classifier.method, source.cache_key, shown)
-    return Output(locate(out), "classified").produce(
-        write, settings, cache_key, [folder, *source.named]
+    return DECLARED_FOR_APPLY.produce(
+        LabelsResult,
+        Output(out_folder(out), "classified"),
+        write,
+        settings,
+        cache_key=(trained_id, model.method, source.cache_key),
+        inputs=[folder, *source.named],
     )
+
+
+def training_tokenizer(source: PostSource) -> TokenizerSpec:
+    """The tokenizer to train with. A BERT that cannot be had is refused here, before any work."""
+    if BERT in source.settings.classify.chosen_methods:
+        require_pretrained(source.settings.classify.pretrained)
+    return source.tokenizer()
+
+
+def write_classifiers(
+    posts: LabelledPosts, tokenizer: TokenizerSpec, folder: Location, settings: Settings
+) -> TrainingResult:
+    """Train, and write the models, the tables and the report."""
+    spread = functools.partial(on_spark, settings)
+    trained = train_methods(posts.examples, tokenizer, settings, spread)
+    for tested in trained.methods:
+        tested.classifier.save(folder)
+    tables = result_tables(trained, with_text=settings.scores.text_and_author)
+    for name, table in tables.items():
+        write_small_table(table, folder / name)
+    result = TrainingResult.of(posts, trained)
+    write_training_report(folder, tables, result, settings)
+    return result

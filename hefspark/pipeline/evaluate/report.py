@@ -1,36 +1,34 @@
-"""The report of `evaluate`, from the tables that docs/evaluate.md describes."""
+"""The report of `evaluate`, from its tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from hefspark.pipeline.evaluate.result import EvaluationResult
 from hefspark.report import charts
-from hefspark.report.page import MAX_ASPECTS, quotes_posts, write_page
+from hefspark.report.page import MAX_ASPECTS, Page
+from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
-from hefspark.store.parquet import read_small_table
 
 _WORST_POSTS, _ASPECTS_A_POST = 10, 5
 _MAX_ROWS = 200  # a crowd has thousands of annotators
-_TABLES = (
-    *("metrics", "predictions", "significance", "aspects", "by_label_count"),
-    *("annotators", "agreement", "t_curve", "comparisons"),
-)
 
 
-def write_evaluation_report(folder: Location, details: dict[str, Any], settings: Settings) -> None:
-    """Read the tables in `folder` and write the page beside them."""
-    tables = {
-        name: read_small_table(folder / name).to_pandas()
-        for name in _TABLES
-        if (folder / name).exists()
-    }
+def write_evaluation_report(
+    folder: Location, stored: Mapping[str, pa.Table], result: EvaluationResult, settings: Settings
+) -> None:
+    page = Page("evaluate/report.html", settings)
+    tables, _ = {name: table.to_pandas() for name, table in stored.items()}, page.wording
     metrics = tables["metrics"]
     # The training set is part of a method's name only where it tells two rows apart.
     is_mixed = metrics["method"].duplicated().any()
     for table in tables.values():
+        if "aspect" in table:
+            table["aspect"] = table["aspect"].map(_.name)
         if "method" in table:
             table["name"] = _names(table["method"], table["training_set"], is_mixed)
     tested = metrics["name"].iloc[0]
@@ -39,11 +37,9 @@ def write_evaluation_report(folder: Location, details: dict[str, Any], settings:
     }
     by_aspect = own["aspects"].sort_values("share", ascending=False, kind="stable")
     shown = by_aspect["aspect"].head(MAX_ASPECTS).tolist()
-    write_page(
+    page.write(
         folder,
-        "evaluate/report.html",
-        details=details,
-        quotes=quotes_posts(settings),
+        result=result,
         tested=metrics.iloc[0].to_dict(),
         methods=_methods(metrics, own.get("significance"), is_mixed),
         measures={measure: _error_chart(metrics, measure) for measure in ("jsd", "distance")},
@@ -52,8 +48,8 @@ def write_evaluation_report(folder: Location, details: dict[str, Any], settings:
         by_label_count=_rows(own.get("by_label_count")),
         **{name: _rows(tables.get(name)) for name in ("annotators", "agreement", "comparisons")},
         max_rows=_MAX_ROWS,
-        worst=_worst_posts(own["predictions"], details["aspects"]),
-        cuts=_cuts(own.get("t_curve"), shown),
+        worst=_worst_posts(own["predictions"], [*map(_.name, result.aspects)], _),
+        cuts=_cuts(own.get("t_curve"), shown, _),
     )
 
 
@@ -99,18 +95,20 @@ def _f1_chart(aspects: pd.DataFrame, methods: list[str], shown: list[str]) -> ch
     return charts.heatmap(shown, methods, f1, notes, {**charts.SEQUENTIAL, "zmax": 1}, {})
 
 
-def _worst_posts(predictions: pd.DataFrame, aspects: Sequence[str]) -> list[dict[str, Any]]:
+def _worst_posts(
+    predictions: pd.DataFrame, aspects: Sequence[str], _: Wording
+) -> list[dict[str, Any]]:
     posts = predictions.nlargest(_WORST_POSTS, "jsd").to_dict("records")
     for post in posts:
         target, predicted = np.asarray(post["target"]), np.asarray(post["predicted"])
         largest = np.argsort(-np.maximum(target, predicted), kind="stable")[:_ASPECTS_A_POST]
-        series = {"labels": target[largest], "predicted": predicted[largest]}
+        series = {_("labels"): target[largest], _("predicted"): predicted[largest]}
         post["chart"] = charts.bars([aspects[at] for at in largest], series, ".2~f")
     return posts
 
 
-def _cuts(curves: pd.DataFrame | None, shown: Sequence[str]) -> list[dict[str, Any]]:
+def _cuts(curves: pd.DataFrame | None, shown: Sequence[str], _: Wording) -> list[dict[str, Any]]:
     groups = {} if curves is None else dict(list(curves.sort_values("rank").groupby("aspect")))
     return [
-        {"name": name, **charts.described_cut(groups[name])} for name in shown if name in groups
+        {"name": name, **charts.described_cut(groups[name], _)} for name in shown if name in groups
     ]

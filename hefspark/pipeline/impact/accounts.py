@@ -3,12 +3,12 @@
 The follower, friend and listed counts end here: only the score that they make goes further.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField, StructType
 
-from hefspark.corpus.readers.post_schema import leaves, quoted
 from hefspark.errors import InputError
 from hefspark.pipeline.impact.users_table import (
     ACCOUNT_COLUMNS,
@@ -17,7 +17,6 @@ from hefspark.pipeline.impact.users_table import (
     account_columns,
     require_account_columns,
 )
-from hefspark.store.locations import Location
 
 FACTS = ("score", *(name for name in ACCOUNT_COLUMNS if name not in COUNTS))
 """`score` holds `impact`, and `has_listed`: whether a listed count went into it."""
@@ -40,7 +39,7 @@ def facts_in_posts(kept_columns: list[str]) -> list[Column]:
     kept = account_columns(kept_columns)
     in_schema = {*COUNTS, "statuses_count", "favourites_count", "verified", "user_created_at"}
     names = {**kept, **{name: name for name in (*in_schema, "profile")}}
-    return _facts({field: quoted(name) for field, name in names.items()})
+    return _facts({field: _quoted(name) for field, name in names.items()})
 
 
 def latest_facts() -> list[Column]:
@@ -51,11 +50,14 @@ def latest_facts() -> list[Column]:
     ]
 
 
-def with_users_table(authors: DataFrame, table: DataFrame, where: Location) -> DataFrame:
-    """The table's facts come before those of the posts. `in_table` marks the authors it has."""
-    fields = dict(leaves(table.schema))
+def with_users_table(authors: DataFrame, table: DataFrame, where: str) -> DataFrame:
+    """Join the table, whose facts come before the posts'. `in_table` marks the authors it has."""
+    fields = {name: (path, field) for name, path, field in _fields(table.schema)}
     names = require_account_columns(list(fields), where)
-    if "user_id" in names and fields[names["user_id"]][1].typeName() in ("float", "double"):
+    if "user_id" in names and fields[names["user_id"]][1].dataType.typeName() in (
+        "float",
+        "double",
+    ):
         raise InputError(f"{where} holds its ids as floats, which round them. Store them as text.")
     paths = {field: fields[name][0] for field, name in names.items()}
     user_id, name = (F.expr(f"trim(CAST({paths.get(key, 'NULL')} AS string))") for key in KEYS)
@@ -84,6 +86,19 @@ def with_users_table(authors: DataFrame, table: DataFrame, where: Location) -> D
     merged = {name: F.coalesce(found[name], F.col(name)) for name in FACTS}
     joined = joined.withColumns({**merged, "in_table": found.isNotNull()})
     return joined.select(*authors.columns, "in_table")
+
+
+def _fields(schema: StructType) -> Iterator[tuple[str, str, StructField]]:
+    """Each column and each field of a struct, by its dotted name and in SQL."""
+    for field in schema:
+        yield field.name, _quoted(field.name), field
+        if isinstance(field.dataType, StructType):
+            for name, path, inner in _fields(field.dataType):
+                yield f"{field.name}.{name}", f"{_quoted(field.name)}.{path}", inner
+
+
+def _quoted(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
 
 
 def _facts(paths: Mapping[str, str]) -> list[Column]:

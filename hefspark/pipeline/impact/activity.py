@@ -6,28 +6,28 @@ from typing import Literal, NamedTuple
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.corpus.local_time import local_hour
+from hefspark.corpus.periods import local_day
 from hefspark.pipeline.impact.accounts import facts_in_posts, latest_facts, lower_handles
-from hefspark.text.normal_form import LINK
+from hefspark.text.mask import LINK
 
 
 class Feature(NamedTuple):
     name: str
     title: str
-    scale: Literal["log", "root", "plain"]  # what evens out its spread
+    scale: Literal["log", "root", "plain"]  # what the models see of it, to tame a long tail
     needs: str = ""  # the input column without which it is left out
 
 
 ACTIVITY = (
     Feature("posts", "Posts", "log"),
-    Feature("retweet_share", "Retweets", "plain"),
-    Feature("distinct_share", "Non-duplicate posts", "plain"),
-    Feature("hashtag_share", "Posts with hashtags", "plain"),
-    Feature("hashtag_ratio", "Hashtags a token", "root"),
-    Feature("mention_share", "Posts with mentions", "plain"),
-    Feature("unique_mentions", "Unique mentions", "log"),
-    Feature("reply_share", "Replies", "root"),
-    Feature("link_share", "Posts with links", "plain"),
+    Feature("retweet_share", "Share of retweets", "plain"),
+    Feature("distinct_share", "Share of posts that are no repeat", "plain"),
+    Feature("hashtag_share", "Share of posts with hashtags", "plain"),
+    Feature("hashtag_ratio", "Hashtags for each word", "root"),
+    Feature("mention_share", "Share of posts with mentions", "plain"),
+    Feature("unique_mentions", "Accounts mentioned", "log"),
+    Feature("reply_share", "Share of replies", "root"),
+    Feature("link_share", "Share of posts with links", "plain"),
     Feature("favourites", "Favourites made", "log", "favourites_count"),
     Feature("history_posts", "Posts in all history", "log", "statuses_count"),
     Feature("default_profile", "Default background", "plain", "default_profile"),
@@ -36,13 +36,18 @@ ACTIVITY = (
     Feature("population", "Location's population", "log", "population"),
     Feature("latitude", "Latitude", "plain", "latitude"),
     Feature("longitude", "Longitude", "plain", "longitude"),
-    Feature("active_day_share", "Days with posts", "root", "created_at"),
+    Feature("active_day_share", "Share of days with posts", "root", "created_at"),
 )
 """a1 to a18 of slide 41."""
 
 PROFILE = (
-    Feature("account_days", "Account age", "log", "user_created_at"),
-    Feature("history_rate", "Posts a day of its age", "log", "statuses_count, user_created_at"),
+    Feature("account_days", "Days since the account was opened", "log", "user_created_at"),
+    Feature(
+        "history_rate",
+        "Posts a day since the account was opened",
+        "log",
+        "statuses_count, user_created_at",
+    ),
     Feature("verified", "Verified", "plain", "verified"),
     Feature("profile_length", "Profile length", "root", "profile"),
     Feature("post_length", "Post length", "root"),
@@ -77,7 +82,7 @@ def author_totals(
         _if_marked("#＃", hashtags, F.lit(0)).alias("hashtags"),
         _token_count(text).alias("tokens"),
         _if_marked("@＠", mentions, F.array()).alias("mentions"),
-        F.floor(local_hour(F.col("created_at"), time_zone) / 24).alias("day"),
+        F.unix_date(local_day(F.col("created_at"), time_zone)).alias("day"),
         *facts_in_posts(kept_columns),
         *(share.alias(name) for name, share in aspects.items()),
     )

@@ -1,5 +1,7 @@
 """Word clusters by NPMI and spectral clustering, and each author's use of the words."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -9,6 +11,9 @@ from sklearn.cluster import spectral_clustering
 from threadpoolctl import threadpool_limits
 
 from hefspark.model.term_tables import count_terms
+from hefspark.spark.collect import reduce_batches
+from hefspark.store.locations import Location
+from hefspark.store.parquet import stored
 
 _VOCABULARY = 3000
 _LEAST_AUTHORS = 5  # of a term, so that no cluster is one account's template
@@ -17,28 +22,31 @@ _NEIGHBOURS = 20
 _TERMS_A_CLUSTER = 10
 
 
-def term_uses(posts: DataFrame) -> DataFrame:
-    """`user_id`, `term`, and `uses`: how many of the author's posts hold the term."""
-    terms = posts.select("user_id", F.explode(F.array_distinct("terms")).alias("term"))
-    return terms.groupBy("user_id", "term").agg(F.count("*").cast("int").alias("uses"))
+def cluster_terms(
+    posts: DataFrame, scratch: Location, most: int, seed: int
+) -> tuple[list[str], list[list[int]], DataFrame]:
+    """Find the terms with the most authors, their clusters, and each author's use of them.
 
-
-def common_terms(uses: DataFrame) -> DataFrame:
-    """`term` and `authors` of the terms with the most authors."""
-    terms = uses.groupBy("term").agg(F.count("*").alias("authors"))
-    terms = terms.filter(F.col("authors") >= _LEAST_AUTHORS)
-    return terms.orderBy(F.desc("authors"), "term").limit(_VOCABULARY)
-
-
-def uses_by_author(uses: DataFrame, terms: DataFrame) -> DataFrame:
-    """`user_id`, and `used`: a list of `term` and `uses` for these terms."""
-    known = uses.join(F.broadcast(terms), "term", "semi")
-    return known.groupBy("user_id").agg(F.collect_list(F.struct("term", "uses")).alias("used"))
-
-
-def distinct_posts(posts: DataFrame) -> DataFrame:
-    """The `terms` of each wording once: retweets and templates would make their own clusters."""
-    return posts.select(F.sort_array(F.array_distinct("terms")).alias("terms")).distinct()
+    The frame has `user_id` and `used`, a list of each `term` and its `uses` in so many posts.
+    """
+    terms = F.array_distinct("terms")
+    each = posts.dropna(subset="user_id").select("user_id", F.explode(terms).alias("term"))
+    uses = each.groupBy("user_id", "term").agg(F.count("*").cast("int").alias("uses"))
+    uses = stored(uses, scratch / "uses")
+    shared = uses.groupBy("term").count().filter(F.col("count") >= _LEAST_AUTHORS)
+    commonest = shared.orderBy(F.desc("count"), "term").limit(_VOCABULARY)
+    vocabulary = [row.term for row in commonest.collect()]
+    # Each set of terms counts once, or retweets and templates would make their own clusters.
+    count, pairs = reduce_batches(
+        posts.select(F.sort_array(terms).alias("terms")).distinct(),
+        partial(count_pairs, pa.array(vocabulary, pa.string())),
+        lambda first, second: (first[0] + second[0], first[1] + second[1]),
+        (0, sparse.csr_array((len(vocabulary),) * 2, dtype=np.int64)),
+    )
+    known = posts.sparkSession.createDataFrame([(term,) for term in vocabulary], "term string")
+    by_author = uses.join(F.broadcast(known), "term", "semi").groupBy("user_id")
+    used = by_author.agg(F.collect_list(F.struct("term", "uses")).alias("used"))
+    return vocabulary, cluster_words(pairs, count, most, seed), stored(used, scratch / "used")
 
 
 def count_pairs(vocabulary: pa.Array, batch: pa.RecordBatch) -> tuple[int, sparse.csr_array]:

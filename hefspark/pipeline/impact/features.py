@@ -69,13 +69,13 @@ class FeatureSpace:
         shares = in_clusters / in_clusters.sum(axis=1, keepdims=True).clip(1)
         return np.column_stack([*plain, words, shares]).astype(np.float32)
 
-    def evened(self, matrix: np.ndarray) -> np.ndarray:
-        """Counts as logarithms and small shares as roots. Nothing is learned from the authors."""
-        evened = matrix.copy()
-        for scale, even in (("log", np.log1p), ("root", np.sqrt)):
+    def rescaled(self, matrix: np.ndarray) -> np.ndarray:
+        """Take logarithms of counts and roots of small shares. This learns nothing from authors."""
+        rescaled = matrix.copy()
+        for scale, function in (("log", np.log1p), ("root", np.sqrt)):
             columns = np.flatnonzero(self.table["scale"] == scale)
-            evened[:, columns] = even(matrix[:, columns])
-        return evened
+            rescaled[:, columns] = function(matrix[:, columns])
+        return rescaled
 
     def _uses(self, used: pa.ListArray) -> sparse.csr_array:
         terms, uses = used.flatten().flatten()

@@ -22,7 +22,7 @@ _SLOPE_POINTS = 5000
 
 
 def likelihood_gradient(x: np.ndarray, y: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    """Of the log marginal likelihood, by `logs`.
+    """Differentiate the log marginal likelihood by `logs`.
 
     They are the logarithms of the signal variance, the noise variance and each 1 / length scale.
     """
@@ -41,7 +41,7 @@ def likelihood_gradient(x: np.ndarray, y: np.ndarray, logs: np.ndarray) -> np.nd
 
 
 class SparseGP:
-    """For standardised features and targets. `start` holds each first 1 / length scale.
+    """Regression on standardised features and targets. `start` holds each first 1 / length scale.
 
     Fitting gives `weights`, each 1 / length scale, and `relevance`, the root mean square slope
     along each feature. With few authors the weights stay near their start, and the slopes do not.

@@ -14,6 +14,7 @@ Comparison = tuple[str, dict[str, pd.Series]]
 """A title, and which authors are in each of two named groups."""
 
 _FEATURES_COMPARED, _RELEVANT_CLUSTERS = 6, 3
+_NAMED_FEATURES, _LEAST_SHARE_OF_TOP = 5, 0.1
 _LEAST_GROUP = 10
 _LEAST_LEAD = 2  # one word is often there by chance
 
@@ -21,7 +22,7 @@ _LEAST_LEAD = 2  # one word is often there by chance
 def rank_features(
     space: FeatureSpace, authors: pd.DataFrame, impact: np.ndarray, relevance: np.ndarray
 ) -> pd.DataFrame:
-    """Most relevant first, with Spearman's `correlation` with impact for the direction."""
+    """Rank the features by relevance. Spearman's `correlation` with impact gives the direction."""
     varies = authors.columns[authors.nunique() > 1]
     ranks = pd.Series(impact).rank()
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -32,6 +33,12 @@ def rank_features(
     return table.sort_values("relevance", ascending=False, kind="stable", ignore_index=True)
 
 
+def most_relevant(ranked: pd.DataFrame) -> tuple[str, ...]:
+    """Name the first few features, less those that hardly matter beside the first."""
+    matters = ranked["relevance"] >= _LEAST_SHARE_OF_TOP * ranked["relevance"].max()
+    return tuple(ranked["feature"][matters].head(_NAMED_FEATURES))
+
+
 def compare_groups(
     space: FeatureSpace,
     authors: pd.DataFrame,
@@ -40,7 +47,7 @@ def compare_groups(
     settings: ImpactSettings,
 ) -> pd.DataFrame:
     """A row for each group, with a histogram of its impact. Small groups are left out."""
-    edges = np.histogram_bin_edges(impact, "sturges")
+    edges, ranked = np.histogram_bin_edges(impact, "sturges"), ranked.dropna(subset="relevance")
     kinds = {
         "feature": _by_feature(authors, ranked),
         "behaviour": [*_by_interaction(authors), *_by_topics(space, authors, ranked, settings)],
@@ -101,8 +108,8 @@ def _by_topics(
     if not space.clusters:
         return
     shares = authors.iloc[:, space.columns("cluster")]
-    if "link_share" in authors:
-        relevant = ranked["feature"][ranked["kind"] == "cluster"].head(_RELEVANT_CLUSTERS)
+    relevant = ranked["feature"][ranked["kind"] == "cluster"].head(_RELEVANT_CLUSTERS)
+    if "link_share" in authors and len(relevant):
         discuss, _ = high_and_low(shares[relevant].sum(axis=1))
         many, few = high_and_low(authors["link_share"].where(discuss))
         yield "Links in the most relevant topics", {"many links": many, "few links": few}
@@ -114,9 +121,7 @@ def _by_topics(
     yield "Topic focus", {"focused": focused, "broad": broad}
 
     tones = np.array([tone(terms, settings) for terms in space.cluster_terms])
-    balance = shares.loc[:, tones == "serious"].sum(axis=1) - shares.loc[:, tones == "light"].sum(
-        axis=1
-    )
+    balance = shares @ ((tones == "serious").astype(int) - (tones == "light"))
     most, least = high_and_low(balance)
     groups = {"serious": most & (balance > 0), "light": least & (balance < 0)}
     yield "Serious and light topics", groups

@@ -15,15 +15,15 @@ from hefspark.pipeline.impact.settings import ImpactSettings
 from hefspark.settings import Settings
 from hefspark.spark.batches import add_columns
 from hefspark.spark.collect import reduce_batches
+from hefspark.spark.sample import random_order
 
 
 def collect_sample(authors: DataFrame, space: FeatureSpace, settings: Settings) -> pd.DataFrame:
     """`impact`, `fold` and the features of at most `max_users` authors, drawn by a hash."""
     drawn = authors.dropna(subset=["impact", "fold"])
-    drawn = drawn.withColumn("draw", F.xxhash64(F.lit(settings.seed), F.lit("draw"), "user_id"))
-    ids = (
-        drawn.select("user_id", "draw").orderBy("draw").limit(ImpactSettings.of(settings).max_users)
-    )
+    drawn = drawn.withColumn("draw", random_order(settings.seed, F.lit("draw"), "user_id"))
+    most = ImpactSettings.of(settings).max_users
+    ids = drawn.select("user_id", "draw").orderBy("draw").limit(most)
 
     def rows(batch: pa.RecordBatch) -> list[pd.DataFrame]:
         features = pd.DataFrame(space.matrix(batch), columns=space.table["feature"].tolist())
@@ -37,12 +37,12 @@ def collect_sample(authors: DataFrame, space: FeatureSpace, settings: Settings) 
 def with_predictions(
     authors: DataFrame, space: FeatureSpace, models: list[Regressors], settings: Settings
 ) -> DataFrame:
-    """The table `users`."""
+    """Predict for every author, which gives the table `users`."""
     shared = authors.sparkSession.sparkContext.broadcast(models)
 
     def predict(batch: pa.RecordBatch) -> list[pa.Array]:
         matrix, fold = space.matrix(batch), batch["fold"].fill_null(-1).to_numpy()
-        predicted = predict_out_of_fold(shared.value, space.evened(matrix), fold)
+        predicted = predict_out_of_fold(shared.value, space.rescaled(matrix), fold)
         starts = np.arange(len(batch) + 1, dtype=np.int32) * len(space.clusters)
         shares = pa.ListArray.from_arrays(starts, matrix[:, space.columns("cluster")].ravel())
         return [pa.array(predicted, from_pandas=True), shares]

@@ -28,13 +28,14 @@ CHOSEN = "gp+trees"
 _MOST_DEVIATIONS = 6
 _TEXT_WEIGHTS = (0.03, 0.1, 0.3, 1.0)
 _START, _TEXT_START = 0.1, 0.015
+_LUCKY_Z = 2.33  # chance gives a higher r√n one time in a hundred
 
 
 @dataclass(frozen=True)
 class Sample:
     """The authors that the driver holds."""
 
-    x: np.ndarray  # (authors, features), evened; NaN is unknown
+    x: np.ndarray  # (authors, features), rescaled; NaN is unknown
     impact: np.ndarray  # (authors,)
     fold: np.ndarray  # (authors,)
     is_text: np.ndarray  # (features,) words, clusters and aspects: many, and each weak
@@ -82,16 +83,21 @@ class Validation(NamedTuple):
     metrics: pd.DataFrame
     predicted: np.ndarray  # (authors,) out of fold, by the CHOSEN method on all features
     models: list[Regressors]  # on all features; the one at a fold's number never saw that fold
+    r: float
+    rmse: float
+    has_skill: bool  # whether `predicted` beats both chance and guessing the mean
 
     @property
     def relevance(self) -> np.ndarray:
-        """(features,) the Gaussian process's typical slope along each, as the mean of the folds."""
-        return np.mean([model.gp.relevance for model in self.models], axis=0)
+        """(features,) the Gaussian process's typical slope along each; NaN without skill."""
+        slopes = np.mean([model.gp.relevance for model in self.models], axis=0)
+        return slopes if self.has_skill else np.full_like(slopes, np.nan)
 
 
 def cross_validate(
     sample: Sample, sets: dict[str, np.ndarray], folds: int, spread: Spread
 ) -> Validation:
+    """Predict each fold from the others, by every method and from every set of features."""
     # The largest sets go first, so that no core is left with one at the end.
     names = sorted(sets, key=lambda name: -len(sets[name]))
     tasks = [(name, sets[name], fold) for name in names for fold in range(folds)]
@@ -101,13 +107,15 @@ def cross_validate(
         predicted[name][sample.fold == fold] = held_out
     rows = [
         {"features": name, "method": method, "feature_count": len(sets[name])}
-        | {"r": _correlation(values, sample.impact)}
-        | {"rmse": float(np.sqrt(np.mean((values - sample.impact) ** 2)))}
+        | dict(zip(("r", "rmse"), _errors(values, sample.impact), strict=True))
         for name in sets
         for method, values in zip(METHODS, predicted[name].T, strict=True)
     ]
     models = [model for _, model in results if model]
-    return Validation(pd.DataFrame(rows), predicted[ALL][:, METHODS.index(CHOSEN)], models)
+    chosen = predicted[ALL][:, METHODS.index(CHOSEN)]
+    r, rmse = _errors(chosen, sample.impact)
+    has_skill = r * len(chosen) ** 0.5 > _LUCKY_Z and rmse < float(sample.impact.std())
+    return Validation(pd.DataFrame(rows), chosen, models, r, rmse, has_skill)
 
 
 def predict_out_of_fold(models: list[Regressors], x: np.ndarray, fold: np.ndarray) -> np.ndarray:
@@ -132,5 +140,7 @@ def _fit_fold(
     return predicted, model if name == ALL else None
 
 
-def _correlation(first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
+def _errors(predicted: np.ndarray, impact: np.ndarray) -> tuple[float, float]:
+    """r and RMSE."""
+    r = np.corrcoef(predicted, impact)[0, 1] if np.ptp(predicted) and np.ptp(impact) else 0
+    return float(r), float(np.sqrt(np.mean((predicted - impact) ** 2)))

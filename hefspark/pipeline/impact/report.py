@@ -1,4 +1,4 @@
-"""The report of `impact`, from the tables that docs/impact.md describes."""
+"""The report of `impact`, from its tables."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hefspark.pipeline.impact.activity import ACTIVITY
+from hefspark.pipeline.impact.result import ImpactResult
 from hefspark.pipeline.impact.settings import ImpactSettings
 from hefspark.report import charts
-from hefspark.report.page import write_page
+from hefspark.report.page import Page
+from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
 
@@ -20,26 +21,29 @@ _METHODS = {"ridge": "Ridge", "gp": "GP", "trees": "Trees", "gp+trees": "GP + tr
 def write_impact_report(
     folder: Location,
     tables: Mapping[str, pd.DataFrame],
-    details: dict[str, Any],
+    result: ImpactResult,
     impact: np.ndarray,
     predicted: np.ndarray,
+    filters: str,
     settings: Settings,
 ) -> None:
-    top = tables["features"].head(_FEATURES)
-    groups, mean = tables["groups"], details["mean_impact"]
+    page = Page("impact/report.html", settings)
+    _, top = page.wording, tables["features"].head(_FEATURES)
+    top = top.assign(title=top["title"].map(_.name), kind=top["kind"].map(_.name))
+    groups, mean = tables["groups"], result.mean_impact
     counts, edges = np.histogram(impact, "rice")
-    spread = {"authors": (_centres(edges), counts)}
-    write_page(
+    authors = _("authors")
+    spread = charts.lines({authors: (_centres(edges), counts)}, _("impact"), authors)
+    page.write(
         folder,
-        "impact/report.html",
         quotes=False,
-        details=details,
-        settings=ImpactSettings.of(settings),
+        result=result,
+        filters=filters,
+        folds=ImpactSettings.of(settings).folds,
         methods=_METHODS,
-        metrics=_metric_rows(tables["metrics"]),
-        left_out=[f._asdict() for f in ACTIVITY if f.name in details["left_out"]],
-        scores=_marked(charts.lines(spread, "impact", "authors"), [(mean, "solid", charts.GREY)]),
-        agreement=_agreement(impact, predicted),
+        metrics=_metric_rows(tables["metrics"], _),
+        scores=_marked(spread, [(mean, "solid", charts.GREY)]),
+        agreement=_agreement(impact, predicted, _),
         features=top.to_dict("records"),
         relevance=charts.bars(
             top["title"].tolist(),
@@ -48,10 +52,10 @@ def write_impact_report(
             muted=(top["correlation"] < 0).tolist(),
         ),
         comparisons=[
-            _comparison(pair, mean)
-            for _, pair in groups.groupby(["kind", "comparison"], sort=False)
+            _comparison(pair, mean, _)
+            for _key, pair in groups.groupby(["kind", "comparison"], sort=False)
         ],
-        clusters=_cluster_rows(tables["clusters"], tables["features"]),
+        clusters=_cluster_rows(tables["clusters"], tables["features"], _),
     )
 
 
@@ -70,41 +74,44 @@ def _marked(figure: charts.Figure, marks: list[tuple[float, str, str]]) -> chart
     return figure
 
 
-def _metric_rows(metrics: pd.DataFrame) -> list[dict[str, Any]]:
+def _metric_rows(metrics: pd.DataFrame, _: Wording) -> list[dict[str, Any]]:
     return [
-        {"features": str(name).replace("+", " + "), "count": rows["feature_count"].iloc[0]}
+        {"features": " + ".join(map(_.name, name.split("+")))}
+        | {"count": rows["feature_count"].iloc[0]}
         | {f"{row.method} {m}": getattr(row, m) for row in rows.itertuples() for m in ("r", "rmse")}
         for name, rows in metrics.groupby("features", sort=False)
     ]
 
 
-def _agreement(impact: np.ndarray, predicted: np.ndarray) -> charts.Figure:
+def _agreement(impact: np.ndarray, predicted: np.ndarray, _: Wording) -> charts.Figure:
     slices = np.array_split(np.argsort(predicted, kind="stable"), _SLICES)
     x = charts.numbers([predicted[part].mean() for part in slices])
-    quantiles = {"median": 0.5, "90th percentile": 0.9, "10th percentile": 0.1}
+    quantiles = {_("median"): 0.5, _("90th percentile"): 0.9, _("10th percentile"): 0.1}
     series = {
         name: (x, [np.quantile(impact[part], q) for part in slices])
         for name, q in quantiles.items()
     }
-    return charts.lines(series, "predicted, out of fold", "impact")
+    return charts.lines(series, _("predicted impact"), _("impact"))
 
 
-def _comparison(pair: pd.DataFrame, mean: float) -> dict[str, Any]:
-    groups = pair.to_dict("records")
+def _comparison(pair: pd.DataFrame, mean: float, _: Wording) -> dict[str, Any]:
+    groups = pair.assign(group=pair["group"].map(_.name)).to_dict("records")
     series = {g["group"]: (_centres(g["edges"]), g["counts"] / g["users"]) for g in groups}
     colours = zip(groups, (charts.BLUE, charts.ORANGE), strict=True)
     marks = [(mean, "solid", charts.GREY), *((g["mean_impact"], "dash", c) for g, c in colours)]
-    means = (f"{g['group']} {g['mean_impact']:.1f} ({g['users']:,} authors)" for g in groups)
+    means = (_("{group} {mean_impact:.1f} ({users:,} authors)", **g) for g in groups)
     return {
         "kind": groups[0]["kind"],
         "title": groups[0]["comparison"],
-        "chart": _marked(charts.lines(series, "impact", "share of the group", ".0%"), marks),
-        "caption": f"Mean impact: {', '.join(means)}.",
+        "chart": _marked(charts.lines(series, _("impact"), _("share of the group"), ".0%"), marks),
+        "caption": _("Mean impact: {means}.", means=", ".join(means)),
     }
 
 
-def _cluster_rows(clusters: pd.DataFrame, features: pd.DataFrame) -> list[dict[str, Any]]:
+def _cluster_rows(
+    clusters: pd.DataFrame, features: pd.DataFrame, _: Wording
+) -> list[dict[str, Any]]:
     named = clusters.assign(feature=[f"cluster_{number}" for number in clusters["cluster"]])
-    named = named.fillna({"tone": ""})
+    named = named.assign(tone=named["tone"].fillna("").map(_.name))
     rows = features.merge(named.astype({"feature": object}), on="feature").to_dict("records")
     return [{**row, "terms": " ".join(row["terms"][:_TERMS])} for row in rows]

@@ -1,11 +1,11 @@
-"""Settings for `impact`."""
+"""The settings and side files of `impact`."""
 
 from typing import Annotated
 
-from pydantic import Field
-
+from hefspark.pipeline.analysis import SHOWN
+from hefspark.pipeline.declaration import Declaration, SideFile
 from hefspark.settings import CommandSettings
-from hefspark.settings.section import WORDS
+from hefspark.settings.section import WORDS, Flag, setting
 
 _SERIOUS = (
     "election vote voter government senate congress president law court judge police tax economy "
@@ -22,10 +22,28 @@ _LIGHT = (
 class ImpactSettings(CommandSettings):
     group = "impact"
 
-    min_posts: int = Field(3, ge=1)
-    max_users: int = Field(50_000, ge=50, le=200_000)
-    folds: int = Field(5, ge=2, le=20)
-    words: int = Field(100, ge=1, le=1000)
-    clusters: int = Field(100, ge=2, le=200)
-    serious: Annotated[tuple[str, ...], WORDS] = tuple(_SERIOUS.split())
-    light: Annotated[tuple[str, ...], WORDS] = tuple(_LIGHT.split())
+    min_posts: int = setting(
+        3,
+        "The number of posts that an author needs for a prediction.",
+        Flag("--min-posts", "N"),
+        ge=1,
+    )
+    max_users: int = setting(
+        50_000,
+        "At most this many authors are drawn for training and the report. All get a prediction.",
+        ge=50,
+        le=200_000,
+    )
+    folds: int = setting(5, "The number of cross-validation folds.", ge=2, le=20)
+    words: int = setting(100, "How many of the commonest terms are features.", ge=1, le=1000)
+    clusters: int = setting(100, "The largest number of word clusters.", ge=2, le=200)
+    serious: Annotated[tuple[str, ...], WORDS] = setting(
+        tuple(_SERIOUS.split()), "A cluster with two more of these than of `light` is serious."
+    )
+    light: Annotated[tuple[str, ...], WORDS] = setting(
+        tuple(_LIGHT.split()), "A cluster with two more of these than of `serious` is light."
+    )
+
+
+USERS = SideFile("users", "A table of account counts by user_id or screen_name.")
+DECLARED = Declaration(settings=("impact", *SHOWN), files=(USERS,))

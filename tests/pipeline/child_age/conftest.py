@@ -60,6 +60,7 @@ def sample_posts():
             child = draw.choice(PHRASES[age]) if number else "娘"
             doings = "。".join(draw.sample(DOINGS[age], 2))
             text = f"@{author}_friend {draw.choice(TIMES)}、{child}の話。{doings}"
+            text += " hanako.sato@example.org"
             rows.append((f"{author[7:]}-{number}", text, author, profile))
     rows += [
         ("unstated", "息子がランドセルを選んだ。乳歯が抜けた", "a", None),

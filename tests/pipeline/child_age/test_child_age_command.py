@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,11 @@ import pytest
 from hefspark.classify.classifier import Classifier
 from hefspark.cli import main
 from hefspark.errors import InputError
-from hefspark.pipeline.child_age.estimates import estimate, why_unused
+from hefspark.pipeline.child_age import child_age
+from hefspark.pipeline.child_age.estimates import estimate
+from hefspark.pipeline.child_age.result import Training
 from hefspark.pipeline.child_age.terms import Terms
+from hefspark.pipeline.classify import TrainingResult
 from hefspark.settings import Settings
 
 QUICK = ["--method", "naive_bayes", "--set", "classify.folds=2"]
@@ -44,7 +48,9 @@ def test_no_classifier_can_read_the_age_phrase(run):
     for side in ("post", "profile"):
         arrays = Classifier.load(run[0] / f"{side}_classifier").arrays
         known = "".join(v.tobytes().decode() for k, v in arrays.items() if "vocabulary" in k)
-        assert not any(part in known for part in ("歳", "才", "生後", "年長", "ヶ月", "0y"))
+        assert not any(
+            part in known for part in ("歳", "才", "生後", "年長", "ヶ月", "0y", "hanako")
+        )
         assert ("120ml" in known) == (side == "post")
 
 
@@ -58,7 +64,7 @@ def test_an_authors_posts_are_all_on_one_side_of_the_test(run, parenting_posts):
 def test_no_output_names_an_author_or_quotes_a_profile(run):
     tables = [pd.read_parquet(part).to_csv() for part in run[0].rglob("*.parquet")]
     pages = [file.read_text() for file in run[0].rglob("*.*") if file.suffix in (".html", ".json")]
-    assert not any("parent_" in text or "在住。" in text for text in (*tables, *pages))
+    assert not any(re.search("parent_|在住。|hanako", text) for text in (*tables, *pages))
 
 
 def test_an_age_is_listed_without_training_again(run, capsys):
@@ -72,15 +78,23 @@ def test_an_age_is_listed_without_training_again(run, capsys):
     assert json.loads(before)["ages"]["2"] == {"stated": 48, "profile": 12, "predicted": 1}
 
 
-def test_too_few_examples_are_refused_with_the_counts(spark, parenting_posts, tmp_path, capsys):
-    parenting_posts.head(70).to_parquet(tmp_path / "few.parquet")
-    assert main(["child-age", str(tmp_path / "few.parquet"), "--out", str(tmp_path / "o")]) == 1
-    assert "posts have '0': 12, '1': 0, '2': 2," in capsys.readouterr().err
+def test_one_parents_stated_ages_are_written_though_nothing_can_be_learned(spark):
+    ages = ["生後8ヶ月の息子", "1歳の息子", "息子(2歳)", *["息子"] * 7]
+    texts = [f"{ages[day % 10]}と公園に行った。{day}回目" for day in range(700)]
+    result = child_age(pd.DataFrame({"text": texts, "user_id": "one"}))
+    assert result.sources == {
+        "stated": 210,
+        "profile": 0,
+        "predicted": 0,
+        "older": 0,
+        "unknown": 490,
+    }
+    assert result.to_pandas().ages.explode().value_counts().to_dict() == {0: 70, 1: 70, 2: 70}
+    assert "no classifier: too few authors" in str(result) and "folds" not in str(result)
 
 
 def found_by(texts, terms=None):
-    settings = Settings(child_age={"terms": terms and str(terms)})
-    return Terms.read(settings).found_in(pa.array(texts)).to_pylist()
+    return Terms.read(terms, Settings()).found_in(pa.array(texts)).to_pylist()
 
 
 def test_terms_match_whole_words_numbers_and_exceptions():
@@ -122,6 +136,10 @@ def test_a_post_that_sounds_like_an_older_child_gets_no_age():
 
 
 def test_a_classifier_is_used_only_with_enough_examples_and_skill():
-    assert "has 40 examples" in why_unused({"0": 20, "1": 20, "7+": 500}, beats_chance=True)
-    assert "chance" in why_unused({"0": 50, "1": 50}, beats_chance=False)
-    assert why_unused({"0": 50, "1": 50}, beats_chance=True) is None
+    def is_used(labels, beats_chance):
+        result = TrainingResult.model_construct(labels=labels, beats_chance=beats_chance)
+        return Training(authors={}, result=result).is_used
+
+    assert not is_used({"0": 20, "1": 20, "7+": 500}, beats_chance=True)
+    assert not is_used({"0": 50, "1": 50}, beats_chance=False)
+    assert is_used({"0": 50, "1": 50}, beats_chance=True)

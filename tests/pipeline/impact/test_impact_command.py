@@ -9,9 +9,10 @@ from pyspark.sql import functions as F
 from hefspark.cli import main
 from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.errors import InputError
+from hefspark.pipeline.impact import impact
 from hefspark.pipeline.impact.accounts import with_users_table
 from hefspark.pipeline.impact.activity import author_totals, feature_columns
-from hefspark.store.locations import locate
+from hefspark.settings import Settings
 
 TOPICS = [
     "電車 遅延 ホーム 改札 運転 切符 線路 特急 駅前 乗車 バス 終電",
@@ -64,12 +65,12 @@ def test_a_table_is_matched_by_id_and_by_handle_only_where_an_id_is_missing(spar
     totals = totals_of(spark, *({"user_id": i, "screen_name": n} for i, n in names.items()))
     schema = "id string, username string, followers long, friends long"
     rows = [("1", "x", 1, 0), ("9", "b", 2, 0), (None, "@C", 3, 0), ("4", "d", 4, 0)]
-    joined = with_users_table(totals, spark.createDataFrame(rows * 2, schema), locate("t"))
+    joined = with_users_table(totals, spark.createDataFrame(rows * 2, schema), "t")
     found = joined.select("user_id", F.round(F.exp(F.col("score.impact") / 2) - 1)).collect()
     assert sorted(map(tuple, found)) == [("1", 1), ("2", None), ("3", 3), ("D", 4)]
     with pytest.raises(InputError, match="rows that differ for '1'"):
         table = spark.createDataFrame([*rows, ("1", "x", 8, 0)], schema)
-        with_users_table(totals, table, locate("t"))
+        with_users_table(totals, table, "t")
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +139,18 @@ def test_the_report_compares_groups_and_names_no_author(out):
     page = (out / "report.html").read_text()
     assert "<h3>Posts in all history</h3>" in page
     assert "author12" not in page
+
+
+def test_a_model_with_no_skill_names_no_relevant_feature(spark, made):
+    users = pd.read_csv(made / "users.csv").drop(columns="statuses_count")
+    settings = Settings(impact={"folds": 2}, report={"language": "ja"})
+    result = impact(pd.read_parquet(made / "p.parquet"), settings=settings, users=users)
+    assert result.r < 0.2 and not result.has_skill and result["most_relevant"] == []
+    assert "Relevant" not in str(result) and "explains nothing" in str(result)
+    assert result.to_pandas("features").relevance.isna().all()
+    assert "feature" not in set(result.to_pandas("groups").kind)
+    page = (result.folder / "report.html").read_bytes().decode()
+    assert "何も説明できていない" in page and "<h2>関連する特徴" not in page
 
 
 def test_posts_without_counts_are_refused_with_the_remedy(spark, made, capsys):

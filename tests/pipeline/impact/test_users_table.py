@@ -1,9 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hefspark.errors import InputError
-from hefspark.pipeline.impact.users_table import _whole_number, read_users_sheet
+from hefspark.pipeline.impact.users_table import read_users_sheet
 from hefspark.settings import Settings
 from hefspark.store.locations import locate
 
@@ -24,12 +22,6 @@ def test_a_sheet_as_people_save_it_gives_the_same_as_a_clean_one(tmp_path):
     )
     assert read(tmp_path, saved) == read(tmp_path, clean)
     assert read(tmp_path, clean)[0]["followers_count"] == 1_234_567
-
-
-@given(st.integers(0, 10**10), st.sampled_from(["", ",", ".", " ", "'"]), st.booleans())
-def test_a_count_is_read_with_any_grouping(count, separator, has_decimals):
-    decimals = (",00" if separator == "." else ".00") * has_decimals
-    assert _whole_number(f"{count:,}".replace(",", separator) + decimals) == count
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,22 @@ from pyspark.sql import functions as F
 
 from hefspark.aspects.labels import Labels
 from hefspark.errors import LabelError
-from hefspark.evaluation.folds import text_numbers
-from hefspark.evaluation.results import Evaluation, Predicted, Result, summarize
-from hefspark.model.aspect_model import AspectModel, column_name
+from hefspark.evaluation.results import Evaluation, Predicted, Tested, evaluation_of
+from hefspark.evaluation.training_posts import training_hashes
+from hefspark.model.aspect_model import AspectModel
+from hefspark.model.columns import column_name
+from hefspark.pipeline.score import SCORES
+from hefspark.settings import Settings
 from hefspark.spark.batches import column
-from hefspark.spark.executors import Spread, batched, in_process
-from hefspark.text.normal_form import as_text_array
+from hefspark.spark.executors import batched, on_spark
+from hefspark.spark.progress import spark_step
+from hefspark.spark.session import get_spark
+from hefspark.store.locations import Location
+from hefspark.store.manifest import Manifest
+from hefspark.text.same_post import post_hashes, post_numbers
+from hefspark.text.tokenizer import open_tokenizer
 
-_TEXTS_A_TASK, _ENCODED_TEXTS_A_TASK = 20_000, 512
+_ENCODED_TEXTS_A_TASK = 512
 
 
 def with_aspects(labels: Labels, aspects: Sequence[str]) -> Labels:
@@ -31,16 +39,24 @@ def with_aspects(labels: Labels, aspects: Sequence[str]) -> Labels:
     return replace(labels, aspects=tuple(aspects))
 
 
-def evaluate_model(model: AspectModel, labels: Labels, spread: Spread = in_process) -> Evaluation:
-    labels = with_aspects(labels, model.aspects)
-    batches = batched(labels.texts, _ENCODED_TEXTS_A_TASK if model.encoder else _TEXTS_A_TASK)
-    shares = np.vstack(spread("Scoring the labelled posts", _predict, model, batches))
-    return _evaluate("model", labels, shares, model.smoothing)
+def evaluate_model(folder: Location, labels: Labels, settings: Settings) -> Evaluation:
+    """Score the labelled posts with the model in `folder`. `labels` has its aspects."""
+    model = AspectModel.load(folder)
+    open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
+    if model.encoder:
+        batches = batched(labels.texts, _ENCODED_TEXTS_A_TASK)
+        work = ("Scoring the labelled posts", AspectModel.predict_proba, model, batches)
+        return _evaluate("model", folder, labels, np.vstack(on_spark(settings, *work)))
+    return _evaluate("model", folder, labels, model.predict_proba(labels.texts))
 
 
-def evaluate_scores(scores: DataFrame, labels: Labels, smoothing: float) -> Evaluation:
-    """`labels` has the aspects of the table, and an id for every post."""
-    found = _labelled_rows(scores, labels)
+def evaluate_scores(
+    folder: Location, manifest: Manifest, labels: Labels, settings: Settings
+) -> Evaluation:
+    """Join the labels to the scores in `folder`. They have its aspects, and an id for each post."""
+    spark = get_spark(settings)
+    with spark_step(spark, "Joining the labels to the scores"):
+        found = _labelled_rows(spark.read.parquet((folder / SCORES).pattern), labels)
     matched = labels.subset(at for at, post in enumerate(labels.posts) if post.id in found.index)
     if not matched:
         raise LabelError(
@@ -51,25 +67,27 @@ def evaluate_scores(scores: DataFrame, labels: Labels, smoothing: float) -> Eval
     texts = found["text"].tolist()
     _check_same_posts(matched, texts, found["versions"].to_numpy())
     posts = [p._replace(text=p.text or text) for p, text in zip(matched.posts, texts, strict=True)]
-    smoothed = found.drop(columns=["text", "versions"]).to_numpy(float)
-    shares = np.maximum(smoothed - smoothing / len(labels.aspects), 0)
-    evaluation = _evaluate("scores", replace(matched, posts=posts), shares, smoothing)
-    evaluation.details["labels"]["missing"] = len(labels) - len(matched)
-    return evaluation
+    stored = found.drop(columns=["text", "versions"]).to_numpy(float)
+    # The shares of format 1 hold equation 9's constant.
+    shares = np.maximum(stored - manifest.get("smoothing", 0) / len(labels.aspects), 0)
+    evaluation = _evaluate("scores", folder, replace(matched, posts=posts), shares)
+    return replace(evaluation, missing=len(labels) - len(matched))
 
 
-def _predict(model: AspectModel, texts: Sequence[str]) -> np.ndarray:
-    return model.predict(as_text_array(texts)).shares
-
-
-def _evaluate(method: str, labels: Labels, shares: np.ndarray, smoothing: float) -> Evaluation:
+def _evaluate(method: str, folder: Location, labels: Labels, shares: np.ndarray) -> Evaluation:
+    """Posts that the model learned from are left out, unless there are no others."""
+    seen, texts = training_hashes(folder) or set(), labels.texts
+    is_seen = np.array([key in seen for key in post_hashes(texts)]) & [*map(bool, texts)]
+    rows = np.flatnonzero(~is_seen | is_seen.all())
+    labels, shares = labels.subset(rows), shares[rows]
     if np.isnan(shares).all():
         raise LabelError(
             f"The model can score none of the {len(labels):,} posts of {labels.source}. "
             "Check that they are in a language that it was fitted for."
         )
-    predicted = Predicted.filled(shares, np.nanmean(shares, axis=0), smoothing)
-    return summarize(labels, [Result.measure(method, None, predicted, labels.targets())], None)
+    predicted = Predicted.filled(shares, np.nanmean(shares, axis=0))
+    evaluation = evaluation_of(labels, [Tested.against(labels, method, None, predicted)])
+    return replace(evaluation, trained_on=int(is_seen.sum()), is_held_out=not is_seen.all())
 
 
 def _labelled_rows(scores: DataFrame, labels: Labels) -> pd.DataFrame:
@@ -96,7 +114,7 @@ def _check_same_posts(labels: Labels, texts: list[str], versions: np.ndarray) ->
             f"id {post.id}. {remedy}"
         )
     both = np.array([bool(own and text) for own, text in zip(labels.texts, texts, strict=True)])
-    own_numbers, scored_numbers = np.split(text_numbers([*labels.texts, *texts]), 2)
+    own_numbers, scored_numbers = np.split(post_numbers([*labels.texts, *texts]), 2)
     differing = np.flatnonzero(both & (own_numbers != scored_numbers))
     # Some texts get edited in a spreadsheet. When most differ, the ids are another file's.
     if 2 * len(differing) > both.sum():

@@ -1,24 +1,24 @@
 """Every author's score, fold and features, and whether enough of them can be learned from."""
 
-from typing import Any
-
 from pyspark.sql import DataFrame, Row
 from pyspark.sql import functions as F
 
 from hefspark.errors import InputError
 from hefspark.pipeline.impact.activity import feature_columns
+from hefspark.pipeline.impact.result import AuthorCounts
 from hefspark.pipeline.impact.settings import ImpactSettings
 from hefspark.settings import Settings
-from hefspark.store.locations import Location
+from hefspark.spark.sample import random_bucket
 
 _LEAST_USERS = 50
 
 
 def with_features(
     totals: DataFrame, aspects: list[str], settings: Settings
-) -> tuple[DataFrame, dict[str, Any], Row]:
+) -> tuple[DataFrame, AuthorCounts, Row]:
     """The authors, how many there are of each kind, and how many have each feature."""
-    is_active = F.col("posts") >= ImpactSettings.of(settings).min_posts
+    options = ImpactSettings.of(settings)
+    is_active = F.col("posts") >= options.min_posts
     is_scored, has_listed = is_active & F.col("score").isNotNull(), F.col("score.has_listed")
     found = totals.agg(
         F.count("*").alias("users"),
@@ -31,9 +31,7 @@ def with_features(
     ).collect()[0]
     # Scores with and without a listed count do not compare.
     uses_listed = found["listed"] > 0
-    fold = F.pmod(
-        F.xxhash64("user_id", F.lit(settings.seed)), F.lit(ImpactSettings.of(settings).folds)
-    )
+    fold = random_bucket(options.folds, settings.seed, "user_id")
     authors = totals.select(
         "user_id",
         F.when(has_listed == uses_listed, F.col("score.impact")).alias("impact"),
@@ -41,27 +39,33 @@ def with_features(
         *(value.alias(name) for name, value in feature_columns(found["days"] or 1).items()),
         *aspects,
     )
-    counts = {name: found[name] for name in ("users", "active", "in_table")}
-    counts |= {"scored": found["listed"] or found["scored"], "uses_listed": uses_listed}
+    scored = found["listed"] or found["scored"]
+    counts = AuthorCounts(
+        **{name: found[name] for name in ("users", "active", "in_table")},
+        min_posts=options.min_posts,
+        scored=scored,
+        validated=min(scored, options.max_users),
+        uses_listed=uses_listed,
+    )
     return authors, counts, found
 
 
-def require_enough(counts: dict[str, Any], users: Location | None, settings: Settings) -> None:
-    least = ImpactSettings.of(settings).min_posts
-    if not counts["users"]:
+def require_enough(counts: AuthorCounts, users_table: str | None) -> None:
+    least = counts.min_posts
+    if not counts.users:
         raise InputError(
             "No post has an author. Name the column: --set input.columns.user_id=NAME."
         )
-    if users and not counts["in_table"]:
-        raise InputError(f"No author of the posts is in {users}. Check its user_id or screen_name.")
-    if counts["active"] < _LEAST_USERS:
+    if users_table and not counts.in_table:
+        raise InputError(f"No author of the posts is in {users_table}. Check its ids or handles.")
+    if counts.active < _LEAST_USERS:
         raise InputError(
-            f"{counts['active']:,} of {counts['users']:,} authors have {least} posts or more, and "
+            f"{counts.active:,} of {counts.users:,} authors have {least} posts or more, and "
             f"{_LEAST_USERS} are needed. Add posts{', or lower --min-posts' * (least > 1)}."
         )
-    if counts["scored"] < _LEAST_USERS:
-        needed = "follower, friend and listed" if counts["uses_listed"] else "follower and friend"
+    if counts.scored < _LEAST_USERS:
+        needed = "follower, friend and listed" if counts.uses_listed else "follower and friend"
         raise InputError(
-            f"{counts['scored']:,} of {counts['active']:,} authors with enough posts have {needed} "
+            f"{counts.scored:,} of {counts.active:,} authors with enough posts have {needed} "
             f"counts, and {_LEAST_USERS} are needed. Give them in a table, with --users."
         )

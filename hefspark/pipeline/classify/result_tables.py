@@ -1,11 +1,13 @@
-"""What training found, as the tables that docs/classify.md describes."""
+"""What training found, as the tables of `TrainingResult`."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from scipy import sparse
+from sklearn.metrics import precision_recall_fscore_support
 
 from hefspark.classify import measures
 from hefspark.classify.calibration import decide
@@ -13,9 +15,8 @@ from hefspark.classify.classifier import label_names, probability_columns
 from hefspark.classify.search import Candidate
 from hefspark.classify.splits import TEST
 from hefspark.classify.train import Trained
-from hefspark.text.normal_form import as_text_array
-
-Row = dict[str, Any]
+from hefspark.store.parquet import from_pandas
+from hefspark.text.mask import as_text_array
 
 _TELLING_WORDS, _LEAST_GROUPS_OF_A_WORD = 15, 3
 _WORD_SCHEMA = pa.schema({"label": pa.string(), "word": pa.string(), "z": pa.float64()})
@@ -23,64 +24,45 @@ _WORD_SCHEMA = pa.schema({"label": pa.string(), "word": pa.string(), "z": pa.flo
 
 def result_tables(trained: Trained, *, with_text: bool) -> dict[str, pa.Table]:
     examples = trained.examples
-    actual, labels = examples.targets[trained.folds == TEST], examples.labels
+    actual, names = examples.targets[trained.folds == TEST], [*examples.labels, None]
     metrics, classes, confusion = [], [], []
-    names = [*labels, None]
     for tested in trained.methods:
-        predicted = decide(tested.probabilities, examples.multi_label)
-        method = {"method": tested.candidate.method}
+        method, predicted = (
+            tested.candidate.method,
+            decide(tested.probabilities, examples.multi_label),
+        )
         run = {"best": tested is trained.best, "fit_seconds": round(tested.seconds, 2)}
-        metrics.append(_candidate(tested.candidate) | measures.overall(actual, predicted) | run)
-        each = measures.by_label(actual, predicted)
-        classes += [
-            {**method, "label": label, **{name: values[at].item() for name, values in each.items()}}
-            for at, label in enumerate(labels)
-        ]
+        metrics.append(
+            _candidate(tested.candidate) | asdict(measures.overall(actual, predicted)) | run
+        )
+        precision, recall, f1, _ = precision_recall_fscore_support(
+            actual, predicted, zero_division=0
+        )
+        rates = {"label": examples.labels, "precision": precision, "recall": recall, "f1": f1}
+        counted = {"posts": actual, "predicted": predicted, "right": actual & predicted}
+        counts = {name: posts.sum(axis=0) for name, posts in counted.items()}
+        classes.append(pd.DataFrame({"method": method, **rates, **counts}))
         confusion += [
-            {**method, "actual": names[row], "predicted": names[column], "posts": int(posts)}
+            {"method": method, "actual": names[row], "predicted": names[column], "posts": posts}
             for (row, column), posts in np.ndenumerate(measures.confusion(actual, predicted))
         ]
-    search = [*map(_candidate, trained.candidates)]
-    rows = {"metrics": metrics, "classes": classes, "confusion": confusion, "search": search}
     return {
-        **{name: pa.Table.from_pylist(table) for name, table in rows.items()},
+        "metrics": pa.Table.from_pylist(metrics),
+        "classes": from_pandas(pd.concat(classes)),
+        "confusion": pa.Table.from_pylist(confusion),
+        "search": pa.Table.from_pylist([*map(_candidate, trained.candidates)]),
         "words": pa.Table.from_pylist([*_telling_words(trained)], _WORD_SCHEMA),
         "predictions": _predictions(trained, with_text),
     }
 
 
-def summary(trained: Trained) -> dict[str, Any]:
-    """For the manifest."""
-    examples, best, is_test = trained.examples, trained.best, trained.folds == TEST
-    seen, actual = examples.targets[~is_test], examples.targets[is_test]
-    answers, uses = np.unique(seen, axis=0, return_counts=True)
-    commonest = np.broadcast_to(answers[uses.argmax()], actual.shape)
-    # The macro F1 of guessing each label at its own rate, and two standard errors for luck.
-    chance = seen.mean() + 2 * np.sqrt(seen.mean() * (1 - seen.mean()) / trained.searched_posts)
-    return {
-        "labels": dict(zip(examples.labels, examples.targets.sum(axis=0).tolist(), strict=True)),
-        "multi_label": examples.multi_label,
-        "rare_labels": examples.rare_labels,
-        "dropped": examples.dropped,
-        "posts": {"training": len(seen), "searched": trained.searched_posts, "test": len(actual)},
-        "folds": int(trained.folds.max()) + 1,
-        "methods": [tested.candidate.method for tested in trained.methods],
-        "best": best.candidate.method,
-        "validation_f1": best.candidate.f1,
-        "beats_chance": bool(best.candidate.f1 > chance),
-        "test": measures.overall(actual, decide(best.probabilities, examples.multi_label)),
-        "commonest_answer": measures.overall(actual, commonest),
-    }
-
-
-def _candidate(candidate: Candidate) -> Row:
-    scores = candidate.fold_f1
+def _candidate(candidate: Candidate) -> dict[str, str | float]:
     return {
         "method": candidate.method,
         "features": candidate.feature_set or "text",
         "parameters": f"{candidate.parameter}={candidate.value:g}",
         "validation_f1": candidate.f1,
-        "validation_sd": float(np.std(scores, ddof=1)) if len(scores) > 1 else np.nan,
+        "validation_sd": pd.Series(candidate.fold_f1).std(),
     }
 
 
@@ -99,7 +81,7 @@ def _predictions(trained: Trained, with_text: bool) -> pa.Table:
     )
 
 
-def _telling_words(trained: Trained) -> Iterator[Row]:
+def _telling_words(trained: Trained) -> Iterator[dict[str, str | float]]:
     """By a z-test of the label's share among the training posts that have the term."""
     counts, words = trained.counts["terms"]
     is_seen = trained.folds != TEST
