@@ -32,6 +32,7 @@ COMMANDS = (
     Command("predict", "Score a few texts and explain the result, without Spark.", ("predict",)),
     Command("find", "List or export the posts about some aspects.", ("find",)),
     Command("summarize", "Give the share of each aspect, with an interval.", ("summarize",)),
+    Command("compare", "Test what differs between two periods or groups.", ("compare",)),
     Command("suggest", "Draw a sheet of posts to label.", ("suggest",)),
     Command("promote", "Put a model in use, if it is no worse than the current one.", ("promote",)),
     Command("evaluate", "Measure a model and its baselines on your labels.", ("evaluate",)),

@@ -1,1 +1,1 @@
-"""Stored scores: how to read them, and the shares of their aspects."""
+"""Stored scores: filters, questions, shares and intervals. A local table needs no JVM."""

@@ -1,53 +1,54 @@
-"""Give aspect shares by period or column, with confidence intervals."""
-
-from __future__ import annotations
+"""The arguments of `hefspark summarize`."""
 
 from argparse import ArgumentParser, Namespace
-from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from hefspark.pipeline import arguments as shared
+from hefspark.pipeline.score_questions import add_question_arguments, print_lines, quick_start
+from hefspark.pipeline.summarize import summarize
+from hefspark.pipeline.summarize.settings import DECLARED
+from hefspark.scores.filters import filters_from
+from hefspark.settings import Settings
 
-if TYPE_CHECKING:
-    from hefspark.settings import Settings
+_LARGEST_TOPICS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
-    add("scores", metavar="DIR", help="a folder that `run` or `score` wrote")
-    add("--by", metavar="COLUMN", help="or day, week, month, year, hour, weekday", **several)
-    shared.add_aspects(parser, "default: all")
-    add("--out", metavar="FILE", help="a .csv or .xlsx file; default: the screen")
-    add("--overwrite", action="store_true", help="replace the file")
+    periods = "day, week, month, year, hour or weekday"
+    add("--by", metavar="COLUMN", help=f"Group by columns, or by {periods}.", **several)
+    topics = parser.add_mutually_exclusive_group().add_argument
+    topics(
+        "--topics",
+        nargs="?",
+        type=int,
+        const=_LARGEST_TOPICS,
+        metavar="N",
+        help=f"Give the shares of the N largest topics. N is {_LARGEST_TOPICS} if left out.",
+    )
+    topics("--topic", help="Give the shares of these topics, by number or by a term.", **several)
+    add(
+        "--out", metavar="OUT", help="A .csv or .xlsx file, or a folder. The default is the screen."
+    )
+    add("--overwrite", action="store_true", help="Replace the file.")
+    add_question_arguments(parser, DECLARED, "The aspects to give. With topics: only their posts.")
 
 
 def run(options: Namespace, settings: Settings) -> None:
-    from hefspark.pipeline.find import StoredScores, summarize
-    from hefspark.store.locations import locate
-    from hefspark.tables.sheets import check_sheet, write_sheet
-
-    scores = StoredScores.open(options.scores, settings)
-    if options.out:
-        check_sheet(locate(options.out), overwrite=options.overwrite)
-    table = summarize(scores, options.by, options.aspect)
-    rows = list(zip(*(values.to_pylist() for values in table.columns), strict=True))
-    if options.out:
-        write_sheet(locate(options.out), table.column_names, rows)
-        print(f"Wrote {len(rows):,} rows to {options.out}")
-    else:
-        _print_groups(rows)
-        print(f"Shares of scored posts, with 95% intervals; times in {scores.key.time_zone}.")
-
-
-def _print_groups(rows: list[tuple[Any, ...]]) -> None:
-    """A row is its group's keys, then aspect, posts, share, low and high."""
-    from hefspark.pipeline.screen import bar, one_line, padded
-
-    for keys, group in groupby(rows, lambda row: row[:-5]):
-        members = sorted((row[-5:] for row in group), key=lambda row: -row[2])
-        title = ", ".join("(none)" if key is None else one_line(key) for key in keys)
-        print(f"{title or 'All'}: {members[0][1]:,} posts")
-        names = padded([row[0] for row in members])
-        for name, (_, _, share, low, high) in zip(names, members, strict=True):
-            print(f"  {name}  {share:6.1%}  {low:6.1%} to {high:6.1%}  {bar(share)}".rstrip())
+    with quick_start(options.scores, settings):
+        result = summarize(
+            options.scores,
+            options.out,
+            settings,
+            by=options.by,
+            filters=filters_from(options),
+            topics=options.topics or options.topic,
+            join=options.join,
+            check=options.check,
+            overwrite=options.overwrite,
+        )
+        if options.out:
+            print(f"Wrote {len(result.read()):,} rows to {options.out}")
+        else:
+            print("\n".join(line.rstrip() for line in result.table_lines()))
+        print_lines(result.findings())

@@ -1,0 +1,113 @@
+"""Whether shares differ between two sides: the design of the test, and the test."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from hefspark.pipeline.compare.sides import SIDE
+from hefspark.pipeline.compare.totals import UNIT, Totals, Unit, add_up_sides
+from hefspark.scores.intervals import LEVEL, pooled_freedom, t_limit, t_tails
+from hefspark.scores.measures import Measure
+from hefspark.scores.sums import add_up, group_numbers
+from hefspark.scores.table import Scores
+
+MIN_PAIRED_AUTHORS = 8
+"""Counted by their weights, so that one busy author and twenty quiet ones are few."""
+MIN_UNITS_A_SIDE = 3
+
+
+class Design(NamedTuple):
+    """`is_paired`: each author is compared with themselves, and the others are left out."""
+
+    is_paired: bool
+    unit: Unit
+
+
+class Differences(NamedTuple):
+    """`shares` is (2, names). The `variance` of their difference and its `freedom` are (names,)."""
+
+    shares: np.ndarray
+    variance: np.ndarray
+    freedom: np.ndarray
+
+    def columns(self, tests: int) -> dict[str, np.ndarray]:
+        """The columns of a table. Intervals and p-values allow for so many tests, by Bonferroni."""
+        first, second = self.shares
+        error = np.sqrt(np.maximum(self.variance, 1e-18))
+        reach = t_limit(LEVEL / tests, self.freedom) * error
+        return {
+            "first": first,
+            "second": second,
+            "difference": second - first,
+            "low": np.maximum(second - first - reach, -1),
+            "high": np.minimum(second - first + reach, 1),
+            "p_value": np.minimum(tests * t_tails((second - first) / error, self.freedom), 1),
+        }
+
+
+def choose_design(
+    scores: Scores, measure: Measure, unit: Unit | None, checked_authors: Sequence[int] = ()
+) -> tuple[Design, Totals]:
+    """Pair the authors if those on both sides wrote most posts, and find units that are enough."""
+    for tried in [unit] if unit else get_args(Unit):
+        if tried == "days" and "created_at" not in scores.columns:
+            tried = "posts"
+        totals = add_up_sides(scores, measure, tried, checked_authors)
+        design = Design(
+            bool((2 * totals.sides["paired_posts"] > totals.sides["posts"]).all()), tried
+        )
+        if _has_enough_units(totals, design) or not totals.sides["posts"].all():
+            break
+    return design, totals
+
+
+def differences(totals: Totals, design: Design) -> Differences:
+    """The shares of the two sides, and a cluster-robust variance of their difference.
+
+    It is never less than that of independent posts, which few units could miss by chance.
+    """
+    sides, units = totals.sides, totals.units
+    unit, count = group_numbers([units.keys[UNIT]], len(units))
+    if design.is_paired:
+        shares = sides["weighted"] / sides["weight"]
+        parts = [(add_up(units["change"], unit, count), add_up(units["weight"], unit, count))]
+        freedom = max((sides["paired_posts"] - sides["paired_authors"]).sum(), 1)
+        independent = sides["within"].sum(axis=1) / freedom / sides["weight"][0]
+    else:
+        shares, on_side = sides["shares"] / sides["posts"], np.eye(2)[units[SIDE]].T
+        parts = [
+            (
+                sign * add_up(units["shares"] * on, unit, count),
+                add_up(units["posts"] * on, unit, count),
+            )
+            for sign, on in zip((-1, 1), on_side, strict=True)
+        ]
+        spread = (sides["squares"] - sides["shares"] * shares).sum(axis=1)
+        independent = spread / max(sides["posts"].sum() - 2, 1) * (1 / sides["posts"]).sum()
+    influences = [_influences(sums, sizes) for sums, sizes in parts]
+    freedoms = [[_effective_count(sizes) - 1] for _, sizes in parts]
+    freedom = pooled_freedom([(each**2).sum(axis=1) for each in influences], freedoms)
+    most = _effective_count(np.sum([n / n.sum() for _, n in parts], axis=0)) - len(parts)
+    variance = np.maximum((np.sum(influences, axis=0) ** 2).sum(axis=1), independent)
+    return Differences(shares.T, variance, np.minimum(freedom, max(most, 1)))
+
+
+def _has_enough_units(totals: Totals, design: Design) -> bool:
+    if design.is_paired and design.unit == "authors":
+        weights = totals.sides["weight"][0] ** 2 / totals.sides["weight²"][0]
+        return bool(weights >= MIN_PAIRED_AUTHORS - 1e-9)
+    return bool(np.bincount(totals.units[SIDE], minlength=2).min() >= MIN_UNITS_A_SIDE)
+
+
+def _influences(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """(names, units) how far each unit moves the ratio of the totals, allowing for its leverage."""
+    leverage = sizes / sizes.sum()
+    residuals = sums - sums.sum(axis=1, keepdims=True) * leverage
+    return residuals / sizes.sum() / np.sqrt(np.maximum(1 - leverage, 1e-9))
+
+
+def _effective_count(sizes: np.ndarray) -> float:
+    return float(sizes.sum() ** 2 / (sizes**2).sum())

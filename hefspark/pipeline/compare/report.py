@@ -1,0 +1,131 @@
+"""The report of `compare`."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hefspark.pipeline.compare.result import ASPECTS, TERMS, TOPICS, CompareResult, p_text
+from hefspark.pipeline.compare.sample import DAY
+from hefspark.pipeline.compare.sides import SIDE
+from hefspark.report import charts
+from hefspark.report.page import MAX_ASPECTS, Page, quotes_posts
+from hefspark.scores.intervals import LEVEL
+from hefspark.scores.table import Scores
+from hefspark.settings import Settings
+from hefspark.store.locations import Location
+
+_QUOTES_A_SIDE = 3
+_QUOTED_ASPECTS, _QUOTED_TOPICS, _QUOTED_TERMS = 10, 6, 5
+_LISTED_TERMS = 25
+
+
+class Quote(NamedTuple):
+    text: str
+    day: str
+
+
+def quoted_columns(scores: Scores, settings: Settings) -> list[str]:
+    """What the page needs of the sampled posts."""
+    if not quotes_posts(settings) or "text" not in scores.columns:
+        return []
+    listed = "aspect" if scores.noun == "aspect" else "aspects"
+    dated = ["created_at"] * ("created_at" in scores.columns)
+    return ["text", listed, *dated, *["topic"] * scores.has("topic")]
+
+
+def write_compare_page(
+    folder: Location,
+    result: CompareResult,
+    tables: Mapping[str, pa.Table],
+    sample: pa.Table,
+    settings: Settings,
+) -> None:
+    page = Page("compare/report.html", settings)
+    _ = page.wording
+    has_quotes = quotes_posts(settings) and "text" in sample.column_names
+    listed = "aspect" if result.noun == "aspect" else "aspects"
+
+    def quotes(column: str, value: object) -> list[list[Quote]]:
+        return _quotes(sample, column, value) if has_quotes else []
+
+    aspects, topics = (_rows(tables[name]) for name in (ASPECTS, TOPICS))
+    for row in aspects:
+        row["name"] = _.name(row["aspect"])
+    shown = sorted(aspects[:MAX_ASPECTS], key=lambda row: -row["difference"])
+    names, side_names = [row["name"] for row in shown], result.side_names(_)
+    changed = sorted((r for r in aspects if r["differs"]), key=lambda r: -abs(r["difference"]))
+    topics = [row | {"size": abs(row["score"])} for row in topics]
+    changed_topics = [row for row in topics if row["differs"]]
+    terms = tables[TERMS].to_pylist()
+    leaning = [[row for row in terms if sign * row["score"] > 0] for sign in (-1, 1)]
+    page.write(
+        folder,
+        quotes=has_quotes,
+        result=result,
+        sides=list(zip(side_names, (result.first, result.second), strict=True)),
+        design=result.design(_),
+        aspects=aspects,
+        changed=[(row, quotes(listed, row["aspect"])) for row in changed[:_QUOTED_ASPECTS]],
+        differences=charts.bars(
+            names,
+            {"": [row["difference"] for row in shown]},
+            "+.1%",
+            errors=[row["high"] - row["difference"] for row in shown],
+            muted=[not row["differs"] for row in shown],
+        ),
+        shares=charts.bars(
+            names,
+            {
+                side_names[0]: [row["first"] for row in shown],
+                side_names[1]: [row["second"] for row in shown],
+            },
+            ".1%",
+        ),
+        terms=[rows[:_LISTED_TERMS] for rows in leaning],
+        quoted_terms=[
+            [(row, quotes("terms", row["term"])) for row in rows[:_QUOTED_TERMS] if has_quotes]
+            for rows in leaning
+        ],
+        topics=topics,
+        quoted_topics=[
+            (row, quotes("topic", row["topic"]))
+            for row in (changed_topics or topics)[:_QUOTED_TOPICS]
+            if has_quotes
+        ],
+    )
+
+
+def _rows(tests: pa.Table) -> list[dict]:
+    """A table of tests, with its differences also in points and as text."""
+    return [
+        row
+        | {
+            "differs": row["p_value"] < LEVEL,
+            "points": 100 * row["difference"],
+            "interval": f"{100 * row['low']:+.1f} … {100 * row['high']:+.1f}",
+            "p": p_text(row["p_value"]).removeprefix("= "),
+        }
+        for row in tests.to_pylist()
+    ]
+
+
+def _quotes(sample: pa.Table, column: str, value: object) -> list[list[Quote]]:
+    """For each side, the sample's first different texts whose `column` has the value."""
+    values = sample[column].combine_chunks()
+    if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
+        rows = pc.list_parent_indices(values).filter(pc.equal(values.flatten(), value)).to_numpy()
+    else:
+        rows = np.flatnonzero(pc.equal(values, value).fill_null(False).to_numpy(False))
+    found = []
+    for side in (0, 1):
+        own = sample.take(rows[sample[SIDE].to_numpy()[rows] == side][: 10 * _QUOTES_A_SIDE])
+        days = [""] * len(own)
+        if "created_at" in own.column_names:
+            dates = own[DAY].to_numpy().astype("datetime64[D]").astype(str)
+            days = np.where(own["created_at"].is_valid(), dates, "").tolist()
+        distinct = dict(zip(own["text"].to_pylist(), days, strict=True))
+        found.append([Quote(text or "", day) for text, day in distinct.items()][:_QUOTES_A_SIDE])
+    return found

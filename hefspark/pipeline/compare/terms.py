@@ -1,0 +1,66 @@
+"""The terms and topics that differ most, by the weighted log odds of Monroe et al. (2008)."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hefspark.pipeline.compare.sample import DAY
+from hefspark.pipeline.compare.sides import SIDE
+from hefspark.scores.sums import AUTHOR, group_numbers
+
+_PRIOR_USES = 500
+_LEAST_USES = 3
+_FEW_AUTHORS = 2
+
+TERMS_SCHEMA = pa.schema(
+    {
+        "term": pa.string(),
+        **dict.fromkeys(("first", "second", "difference", "score"), pa.float64()),
+        **dict.fromkeys(("first_posts", "second_posts"), pa.int64()),
+    }
+)
+
+
+def log_odds_scores(counts: np.ndarray) -> np.ndarray:
+    """From (2, items) counts, each item's log odds ratio over its standard error.
+
+    Both sides together give the prior, so neither rare nor common items win by their frequency.
+    """
+    counts = counts + _PRIOR_USES * counts.sum(axis=0) / max(counts.sum(), 1)
+    others = np.maximum(counts.sum(axis=1, keepdims=True) - counts, 0.5)
+    first, second = np.log(counts / others)
+    return (second - first) / np.sqrt((1 / counts + 1 / others).sum(axis=0))
+
+
+def differing_terms(sample: pa.Table, count: int) -> pa.Table:
+    """The `count` terms that lean most to each side, strongest first.
+
+    An author's uses of a term on one day count once. Where there are several authors, a term
+    needs two, which keeps one person's habits and names out of the list.
+    """
+    if "terms" not in sample.column_names or not len(sample):
+        return TERMS_SCHEMA.empty_table()
+    lists, side = sample["terms"].combine_chunks(), sample[SIDE].to_numpy().astype(int)
+    coded = lists.flatten().dictionary_encode()
+    rows, terms = pc.list_parent_indices(lists).to_numpy(), coded.indices.to_numpy()
+    size, columns = len(coded.dictionary), [sample[n].combine_chunks() for n in (AUTHOR, DAY, SIDE)]
+
+    def count_once_for(holders: np.ndarray) -> np.ndarray:
+        """(2, terms) how many of the holders have each term, on each side."""
+        pairs = np.unique((holders[rows] * 2 + side[rows]) * size + terms)
+        return np.bincount(pairs % max(2 * size, 1), minlength=2 * size).reshape(2, size)
+
+    author, authors = group_numbers(columns[:1], len(sample))
+    posts = count_once_for(np.arange(len(sample)))
+    uses = count_once_for(group_numbers(columns, len(sample))[0])
+    users = np.bincount(np.unique(author[rows] * size + terms) % max(size, 1), minlength=size)
+    is_shown = (uses.sum(axis=0) >= _LEAST_USES) & (users > (authors > _FEW_AUTHORS))
+    score = log_odds_scores(uses)
+    shares = posts / np.maximum(np.bincount(side, minlength=2), 1)[:, None]
+    is_shown &= score * (shares[1] - shares[0]) > 0
+    order = np.lexsort((pc.rank(coded.dictionary).to_numpy(), -np.abs(score)))
+    leaning = [is_shown[order] & (sign * score[order] > 0) for sign in (-1, 1)]
+    chosen = order[np.any([lean & (lean.cumsum() <= count) for lean in leaning], axis=0)]
+    first, second = shares[:, chosen]
+    values = [coded.dictionary.take(chosen), first, second, second - first, score[chosen]]
+    return pa.table([*values, *posts[:, chosen]], schema=TERMS_SCHEMA)
