@@ -10,13 +10,16 @@ from importlib import resources
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from hefspark.spark.sample import is_drawn
+
 _LINK_OR_NUMBER = r"https?://\S+|\d+"
 _TWO_NUMBERS = r"\d\D+\d"
 _CHECK_IN = r"^I'm at .+ https?://|\(@ .+\).* https?://|://(?:4sq\.com|(?:www\.)?swarmapp\.com)/"
-_READ_CHARACTERS = 300
+_READ_CHARACTERS = 200
 _OPENING_BYTES = 24  # as many Latin letters, or eight Japanese ones
 _REPEATS_BY_ONE_AUTHOR = 10
 _REPEATS_BY_ALL, _SHARE_OF_ALL = 20, 0.001
+_SAMPLED_POSTS, _LEAST_SAMPLED_SHARE = 200_000, 0.05
 _MAX_TEMPLATES = 10_000
 
 
@@ -28,6 +31,7 @@ def with_kind(posts: DataFrame, templates: Collection[int] = ()) -> DataFrame:
 
     is_automatic = F.lit(False)
     if "client" in posts.columns:
+        posts = posts.withColumn("_client", F.lower("client"))
         is_automatic |= _is_automatic_client()
     if "text" in posts.columns:
         is_automatic |= F.col("text").contains("://") & _start().rlike(_CHECK_IN)
@@ -36,36 +40,27 @@ def with_kind(posts: DataFrame, templates: Collection[int] = ()) -> DataFrame:
         posts = posts.withColumn("kind", _skeleton())
         is_automatic |= F.expr(f"kind IN ({', '.join(f'{number}L' for number in templates)})")
     kind = F.when(flag("is_retweet"), "retweet").when(is_automatic, "automatic")
-    return posts.withColumn("kind", kind.when(flag("is_reply"), "reply").otherwise("original"))
+    kind = kind.when(flag("is_reply"), "reply").otherwise("original")
+    return posts.withColumn("kind", kind).drop("_client")
 
 
-def find_templates(posts: DataFrame) -> list[int]:
+def find_templates(posts: DataFrame, post_count: int) -> list[int]:
     """Find the skeletons that one author, or the whole corpus, repeats. This runs a Spark job.
 
     There are none if they would take over half of the posts: such a corpus is about its templates.
     """
-    skeleton = F.when(~F.col("is_retweet"), _skeleton()).alias("skeleton")
-    author = F.when(skeleton.isNotNull(), F.col("user_id")).alias("author")
-    by_author = posts.select(skeleton, author).groupBy("skeleton", "author").count()
-    by_one = F.max(F.when(F.col("author").isNotNull(), F.col("count")))
+    if post_count < 2 * _REPEATS_BY_ONE_AUTHOR:
+        return []
+    share = min(1, max(_SAMPLED_POSTS / post_count, _LEAST_SAMPLED_SHARE))
+    sampled = posts.where(is_drawn(share, 0) & ~F.col("is_retweet"))
+    by_author = sampled.groupBy(_skeleton().alias("skeleton"), "user_id").count()
+    by_one = F.max(F.when(F.col("user_id").isNotNull(), F.col("count")))
     counted = by_author.groupBy("skeleton").agg(F.sum("count").alias("all"), by_one.alias("one"))
-    # Every rare skeleton joins the row of the posts that have none, which gives the total.
-    is_repeated = (F.col("one") >= _REPEATS_BY_ONE_AUTHOR) | (F.col("all") >= _REPEATS_BY_ALL)
-    rows = (
-        counted.groupBy(F.when(is_repeated, F.col("skeleton")).alias("skeleton"))
-        .agg(F.sum("all").alias("all"), F.coalesce(F.max("one"), F.lit(0)).alias("one"))
-        .orderBy(F.col("skeleton").isNotNull(), F.desc("all"), "skeleton")
-        .take(_MAX_TEMPLATES)
-    )
-    total = sum(row["all"] for row in rows)
-    templates = [
-        row
-        for row in rows
-        if row["skeleton"] is not None
-        and (row["one"] >= _REPEATS_BY_ONE_AUTHOR or row["all"] >= _SHARE_OF_ALL * total)
-    ]
-    is_most_of_corpus = 2 * sum(row["all"] for row in templates) > total
-    return [] if is_most_of_corpus else [row["skeleton"] for row in templates]
+    least_by_all = max(_REPEATS_BY_ALL, _SHARE_OF_ALL * share * post_count)
+    is_repeated = (F.col("one") >= _REPEATS_BY_ONE_AUTHOR) | (F.col("all") >= least_by_all)
+    rows = counted.where(is_repeated).orderBy(F.desc("all"), "skeleton").take(_MAX_TEMPLATES)
+    counts = {row["skeleton"]: row["all"] for row in rows if row["skeleton"] is not None}
+    return [] if 2 * sum(counts.values()) > share * post_count else list(counts)
 
 
 def _skeleton() -> Column:
@@ -87,8 +82,9 @@ def _start() -> Column:
 
 
 def _is_automatic_client() -> Column:
+    """As SQL that looks for plain text, which is several times as fast as one long pattern."""
     listed = (resources.files(__package__) / "automatic_clients.txt").read_text("utf-8")
-    patterns = [line for line in listed.splitlines() if line and not line.startswith("#")]
-    client = F.lower("client")
-    is_official = client.rlike("^(?:twitter (?!for websites)|tweetdeck|tweetbot)")  # most posts
-    return ~is_official & client.rlike("|".join(patterns))
+    names = [name for line in listed.splitlines() if line[:1] != "#" for name in line.split(", ")]
+    tests = [f"_client LIKE '{name.replace('*', '%')}'" for name in names if name]
+    tests.append("contains(_client, 'bot') AND _client RLIKE '(?<!tweet)bots?(?![a-z])'")
+    return F.expr(" OR ".join(tests))

@@ -5,7 +5,7 @@ LINK = "https://example.com/"
 
 
 def frame(spark, rows):
-    return spark.createDataFrame(rows, SCHEMA).coalesce(1)
+    return spark.createDataFrame(rows, SCHEMA).coalesce(1).selectExpr("*", "text AS id")
 
 
 def test_kinds_come_from_flags_clients_and_templates(spark):
@@ -39,7 +39,7 @@ def test_kinds_come_from_flags_clients_and_templates(spark):
         *posts("original", "Happy birthday to my dear {title} " + LINK, 15, user="user{n}"),
     ]
     posts = frame(spark, [row for row, _ in cases])
-    found = with_kind(posts, find_templates(posts))
+    found = with_kind(posts, find_templates(posts, len(cases)))
     assert found.columns == [*posts.columns, "kind"]
     assert [(row.text, row.kind) for row in found.collect()] == [
         (row[0], kind) for row, kind in cases
@@ -48,7 +48,7 @@ def test_kinds_come_from_flags_clients_and_templates(spark):
 
 def test_a_corpus_that_is_mostly_one_feed_keeps_its_posts(spark):
     rows = [(f"Today's health news: item {n} {LINK}", "ann", None, False, False) for n in range(30)]
-    assert find_templates(frame(spark, rows)) == []
+    assert find_templates(frame(spark, rows), len(rows)) == []
 
 
 def test_scores_without_text_or_client_get_kinds_from_their_flags(spark):
