@@ -24,7 +24,7 @@ MIN_CHECKS = 20
 SAMPLING, SAMPLING_AND_MODEL = "sampling only", "sampling and the model's errors"
 """What an interval can cover."""
 
-_UNSEEN_ERRORS = 0.5
+_UNSEEN_POSTS = 1
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ def prediction_powered(
     """
     checks = labels.shape[1]
     weights = np.full(checks, 1 / checks) if weights is None else weights / weights.sum()
+    usual_label = ((labels**2).sum() + 1) / (labels.sum() + 1)  # 1 if all are all or nothing
     labelled, predicted = labels @ weights, predictions @ weights
     labels, predictions = labels - labelled[:, None], predictions - predicted[:, None]
     unchecked = max(posts - checks, 1)
@@ -97,18 +98,18 @@ def prediction_powered(
     errors = labels - power[:, None] * predictions
     variance = errors**2 @ weights**2 + power**2 * post_variance / unchecked
     # A few checks can miss a rare aspect, or every error in it, and would then show no variance.
-    variance += _UNSEEN_ERRORS * (weights @ weights) ** 2
+    variance += _UNSEEN_POSTS * usual_label * (weights @ weights) ** 2
     corrected = labelled + power * posts / unchecked * (share - predicted)
     return Estimate(
         corrected.clip(0, 1), variance, np.full(len(share), 1 / (weights @ weights) - 2)
     )
 
 
-def corrected_interval(estimate: Estimate) -> tuple[np.ndarray, np.ndarray]:
+def corrected_interval(estimate: Estimate, checks: int) -> tuple[np.ndarray, np.ndarray]:
     """Wilson's 95% interval, which unlike the paper's normal one holds for rare aspects too."""
     share, variance, freedom = estimate
-    inner = np.clip(share, 1 / freedom, 1 - 1 / freedom)
-    return wilson(share, inner * (1 - inner) / variance, freedom)
+    all_or_nothing = share * (1 - share) + _UNSEEN_POSTS / checks
+    return wilson(share, all_or_nothing / variance, freedom)
 
 
 def with_author_variance(estimate: Estimate, more: np.ndarray, freedom: np.ndarray) -> Estimate:
@@ -137,7 +138,7 @@ def corrected_shares(scores: Scores, shares: Shares, checks: Checks) -> Correcte
             labels[:, own], predictions[:, own], share[:, at], spread[:, at], posts
         )
         interval = corrected_interval(
-            with_author_variance(found, more[:, at], shares.authors[at] - 1)
+            with_author_variance(found, more[:, at], shares.authors[at] - 1), sizes[at]
         )
         share[:, at], (low[:, at], high[:, at]) = found.share, interval
     return CorrectedShares(share, low, high, sizes)

@@ -25,7 +25,7 @@ def test_the_estimate_and_its_interval_are_those_of_ppi_python(noise):
     parts = (labels[:500], predictions[:500], predictions[500:])
     assert ours.share == pytest.approx(ppi.ppi_mean_pointestimate(*parts), abs=1e-6)
     theirs = np.ravel(ppi.ppi_mean_ci(*parts, alpha=0.05))
-    assert np.ravel(corrected_interval(ours)) == pytest.approx(theirs, abs=0.002)
+    assert np.ravel(corrected_interval(ours, 500)) == pytest.approx(theirs, abs=0.002)
 
 
 @pytest.mark.parametrize("share", [0.005, 0.03, 0.3])
@@ -33,7 +33,9 @@ def test_200_checks_cover_the_truth_even_for_a_rare_aspect(share):
     rng = np.random.default_rng(0)
     labels, predictions = population(rng, share)
     draws = [rng.choice(len(labels), 200, replace=False) for _ in range(400)]
-    low, high = np.hstack([corrected_interval(estimate(labels, predictions, d)) for d in draws])
+    low, high = np.hstack(
+        [corrected_interval(estimate(labels, predictions, d), 200) for d in draws]
+    )
     assert np.mean((low <= labels.mean()) & (labels.mean() <= high)) >= 0.93
     if share > 0.01:
         assert np.mean(high - low) < 2 * 1.96 * labels.std() / np.sqrt(200)
