@@ -1,121 +1,122 @@
-"""Each stage as a function over DataFrames, in the caller's own Spark session."""
+"""The four stages as `hefspark` offers them. A DataFrame gives a DataFrame; paths give a result."""
 
-import os
-import tempfile
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from __future__ import annotations
 
 import pandas as pd
-from pyspark import StorageLevel
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
-from hefspark.aspects.labels import Labels
+from hefspark.corpus.days import Days
 from hefspark.corpus.readers import conform
+from hefspark.corpus.source import PostInput
+from hefspark.corpus.stored import POSTS
 from hefspark.corpus.term_columns import tokenizer_from, with_terms
-from hefspark.errors import LabelError
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.frames import require_classic_spark
-from hefspark.pipeline import fit as fitting
-from hefspark.pipeline.prepare import corpus_counts
-from hefspark.pipeline.topics import require_trainable, write_topics
+from hefspark.model.in_use import model_folder_of
+from hefspark.pipeline import fit as fit_stage
+from hefspark.pipeline import prepare as prepare_stage
+from hefspark.pipeline import score as score_stage
+from hefspark.pipeline.topics import TopicsResult, topics, topics_of_frame
 from hefspark.settings import Settings
-from hefspark.store.locations import Location, Place, locate
-from hefspark.store.manifest import fingerprint
-from hefspark.store.output import Output, Workspace
-from hefspark.topics.model import TopicModel
+from hefspark.store.locations import Place, named_places
+from hefspark.store.manifest import fingerprint, peek_manifest
+from hefspark.tables import TableInput
 
-_WHERE = "the DataFrame"
 _TOKENIZER = "hefspark.tokenizer"  # in the metadata of `terms`
 
 
-def prepare(posts: DataFrame, settings: Settings | None = None) -> DataFrame:
-    """The post schema with `lang` and `terms`, for each row but a private Mastodon status."""
-    settings = settings or Settings()
-    require_classic_spark(posts)
+def prepare(
+    posts: PostInput,
+    settings: Settings | None = None,
+    *,
+    out: Place | None = None,
+    days: Days | None = None,
+) -> DataFrame | pd.DataFrame | prepare_stage.PrepareResult:
+    """Give posts the post schema, `lang` and `terms`.
+
+    Without `out`, a DataFrame gives one of its own kind. Anything else is stored as a corpus.
+    """
+    settings = _checked(settings)
+    if out is None and isinstance(posts, DataFrame):
+        return _prepared_frame(posts, settings)
+    result = prepare_stage.prepare(posts, out, settings, days)
+    return result.to_pandas(POSTS) if out is None and isinstance(posts, pd.DataFrame) else result
+
+
+def train_topics(
+    posts: PostInput,
+    settings: Settings | None = None,
+    *,
+    out: Place | None = None,
+    days: Days | None = None,
+) -> TopicsResult:
+    """Learn the topics of any posts. Those from `prepare` are not tokenized again.
+
+    On a cluster `out` is needed, to hold the checkpoints.
+    """
+    settings = _checked(settings)
+    if isinstance(posts, DataFrame):
+        tokenizer = tokenizer_from(settings)
+        marks = posts.schema["terms"].metadata if "terms" in posts.columns else {}
+        is_prepared = marks.get(_TOKENIZER) == fingerprint(tokenizer.to_json())
+        prepared = posts if is_prepared else _prepared_frame(posts, settings)
+        return topics_of_frame(prepared, tokenizer, out, settings)
+    corpus = _stored_corpus(posts) or prepare_stage.prepare(posts, None, settings)
+    return topics(corpus, out, settings, days)
+
+
+def fit(
+    topics: Place,
+    labels: TableInput | None = None,
+    settings: Settings | None = None,
+    *,
+    aspects: TableInput | None = None,
+    out: Place | None = None,
+) -> AspectModel:
+    """Tie topics to aspects by `labels`, by the keywords in `aspects`, or by the starter model."""
+    return fit_stage.fit(topics, labels, out, _checked(settings), aspects=aspects).model
+
+
+def score(
+    model: AspectModel | Place,
+    posts: PostInput,
+    text_column: str = "text",
+    prefix: str = "",
+    *,
+    out: Place | None = None,
+    settings: Settings | None = None,
+    days: Days | None = None,
+) -> DataFrame | pd.DataFrame | score_stage.ScoreResult:
+    """Give each post its shares of the aspects.
+
+    Without `out`, a DataFrame comes back with the scores of `text_column` added, and `prefix`
+    before their names. Anything else is stored as a table of scores.
+    """
+    if out is None and isinstance(posts, DataFrame | pd.DataFrame):
+        loaded = (
+            model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
+        )
+        return loaded.transform(posts, text_column, prefix)
+    if (text_column, prefix) != ("text", ""):
+        raise TypeError(
+            "text_column and prefix are for a DataFrame that is not stored. Give the folder as "
+            "out=..., and name the text in Settings(input={'columns': {'text': ...}})."
+        )
+    return score_stage.score(model, posts, out, settings, days)
+
+
+def _prepared_frame(posts: DataFrame, settings: Settings) -> DataFrame:
     tokenizer = tokenizer_from(settings)
     tokenized = with_terms(conform(posts, settings), tokenizer)
     return tokenized.withMetadata("terms", {_TOKENIZER: fingerprint(tokenizer.to_json())})
 
 
-def train_topics(
-    posts: DataFrame, settings: Settings | None = None, *, out: Place | None = None
-) -> TopicModel:
-    """Topics of any posts; those from `prepare` are not tokenized again.
-
-    `out` keeps them for the commands. On a cluster it is needed, to hold the checkpoints.
-    """
-    chosen = settings or Settings()
-    require_classic_spark(posts)
-    tokenizer = tokenizer_from(chosen)
-    made_by = posts.schema["terms"].metadata.get(_TOKENIZER) if "terms" in posts.columns else None
-    prepared = posts if made_by == fingerprint(tokenizer.to_json()) else prepare(posts, chosen)
-    # A plan of our own, so that releasing it leaves the caller's cache alone.
-    cached = prepared.withColumn("_cached", F.lit(uuid.uuid4().hex)).persist(StorageLevel.DISK_ONLY)
-
-    def write(workspace: Workspace) -> dict[str, Any]:
-        counts = cached.agg(*corpus_counts()).collect()[0].asDict()
-        require_trainable(counts, _WHERE)
-        details = write_topics(cached, counts, tokenizer, _WHERE, workspace, chosen)
-        return {"corpus_id": None, **details}
-
-    try:
-        with _folder(out) as folder:
-            # Nothing tells whether two DataFrames hold the same rows, so no result is reused.
-            Output(folder, "topics").produce(write, chosen, uuid.uuid4())
-            return TopicModel.load(folder)
-    finally:
-        cached.unpersist()
+def _stored_corpus(posts: PostInput) -> Place | None:
+    places = [] if isinstance(posts, DataFrame | pd.DataFrame) else named_places(posts)
+    manifest = peek_manifest(places[0]) if len(places) == 1 and places[0].is_dir() else None
+    return places[0] if manifest and manifest["kind"] == "corpus" else None
 
 
-def fit(
-    topics: TopicModel | Place,
-    labels: DataFrame | pd.DataFrame | Place | None = None,
-    settings: Settings | None = None,
-    *,
-    out: Place | None = None,
-) -> AspectModel:
-    """`labels` has the columns of a label file; None takes the starter set. `out` keeps it."""
-    settings = settings or Settings()
-    read = _read_labels(labels, settings)
-    with _folder(None) as stored, _folder(out) as folder:
-        if isinstance(topics, TopicModel):
-            details = {"id": topics.id}
-            save = topics.save
-            Output(stored, "topics").produce(lambda w: save(w.staging) | details, settings, None)
-        fitting.fit(stored if isinstance(topics, TopicModel) else topics, read, folder, settings)
-        return AspectModel.load(folder)
-
-
-def score(
-    model: AspectModel, posts: DataFrame, text_column: str = "text", prefix: str = ""
-) -> DataFrame:
-    """`posts` as it is, then the scores of its text, with `prefix` before their names."""
-    return model.transform(posts, text_column, prefix)
-
-
-@contextmanager
-def _folder(out: Place | None) -> Iterator[Location]:
-    with tempfile.TemporaryDirectory(prefix="hefspark-") as temporary:
-        yield locate(temporary if out is None else out)
-
-
-def _read_labels(
-    labels: DataFrame | pd.DataFrame | Place | None, settings: Settings
-) -> Labels | None:
-    """A DataFrame is read as a file would be, with the same layouts and checks."""
-    if labels is None or isinstance(labels, str | os.PathLike | Location):
-        return fitting.load_labels(labels, settings)
-    table: Any = labels
-    if isinstance(labels, DataFrame):
-        table = pd.DataFrame(labels.collect(), columns=labels.columns, dtype=object)
-    as_written = settings.input.model_copy(update={"encoding": "utf-8"})
-    with _folder(None) as folder:
-        file = folder / "labels.csv"
-        file.write_bytes(table.to_csv(index=False, lineterminator="\r\n").encode())
-        try:
-            return fitting.load_labels(file, settings.model_copy(update={"input": as_written}))
-        except LabelError as error:
-            raise LabelError(str(error).replace(str(file), "The labels' DataFrame")) from None
+def _checked(settings: object) -> Settings:
+    if not isinstance(settings, Settings | None):
+        raise TypeError(f"{settings!r} is not a Settings. Give a folder to write as out=...")
+    return settings or Settings()

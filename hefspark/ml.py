@@ -76,7 +76,7 @@ class AspectTransformer(_ScoringParams, Model, DefaultParamsReadable, DefaultPar
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         prefix = self.getOrDefault(self.outputPrefix)
-        return api.score(self.model, dataset, self.getInputCol(), prefix)
+        return self.model.transform(dataset, self.getInputCol(), prefix)
 
     def write(self) -> _Writer:
         return _Writer(self)

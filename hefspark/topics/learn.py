@@ -7,8 +7,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.spark.cluster import is_local
-from hefspark.spark.connect import is_connect, require_classic
+from hefspark.spark.connect import is_connect, is_local, require_classic
 from hefspark.spark.progress import spark_step, step
 from hefspark.store.output import Workspace
 from hefspark.text.tokenizer import TokenizerSpec

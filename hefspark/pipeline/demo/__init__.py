@@ -2,14 +2,12 @@
 
 from importlib import resources
 
-from hefspark.pipeline.result import out_folder
-from hefspark.pipeline.run import run
+from hefspark.pipeline.run import RunResult, run
 from hefspark.settings import Settings
 from hefspark.store.locations import Place
-from hefspark.store.manifest import Manifest
 
 
-def demo(out: Place | None = None, settings: Settings | None = None) -> list[Manifest]:
+def demo(out: Place | None = None, settings: Settings | None = None) -> RunResult:
     """Run the main job on the bundled sample of 600 model-written posts."""
     with resources.as_file(resources.files(__name__) / "data" / "sample_posts.csv") as sample:
-        return run([str(sample)], None, out_folder(out), settings or Settings())
+        return run(sample, out, settings)

@@ -1,47 +1,58 @@
 """`run`: every stage in turn. A stage whose output is up to date is not repeated."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
 
-from hefspark.corpus.source import PostSource
-from hefspark.corpus.stored import Corpus
-from hefspark.model.aspect_model import AspectModel
-from hefspark.pipeline.fit import fit, load_labels
+import pandas as pd
+from pyspark.sql import DataFrame
+
+from hefspark.corpus.source import PostInput, PostSource
+from hefspark.pipeline.fit import fit, load_sources
 from hefspark.pipeline.prepare import prepare
-from hefspark.pipeline.run.report import write_run_report
-from hefspark.pipeline.score import SCORES, STAGE_FOLDERS, scores_output, write_scores
+from hefspark.pipeline.result import out_folder
+from hefspark.pipeline.run.report import Stages, write_run_report
+from hefspark.pipeline.run.result import RunResult
+from hefspark.pipeline.run.settings import REPORTED
+from hefspark.pipeline.score import STAGE_FOLDERS, scores_output, stage_scores
 from hefspark.pipeline.topics import topics
 from hefspark.settings import Settings
-from hefspark.spark.progress import spark_step
-from hefspark.spark.session import get_spark
-from hefspark.store.locations import Place, locate
-from hefspark.store.manifest import Manifest
+from hefspark.spark.progress import step
+from hefspark.store.locations import Location, Place, named_places
 from hefspark.store.output import Workspace
+from hefspark.tables import TableInput
+
+__all__ = ["RunResult", "run"]
 
 
 def run(
-    inputs: Sequence[str], labels_file: Place | None, out: Place, settings: Settings
-) -> list[Manifest]:
-    """The manifests of the corpus, the topics, the model and the scores."""
-    corpus_folder, topics_folder, model_folder = (locate(out) / name for name in STAGE_FOLDERS)
-    labels = load_labels(labels_file, settings)
-    with scores_output(out).held(map(locate, [*inputs, *filter(None, [labels_file])])):
-        stages = {
-            "corpus": prepare(inputs, corpus_folder, settings),
-            "topics": topics(corpus_folder, topics_folder, settings),
-            "model": fit(topics_folder, labels, model_folder, settings),
-        }
+    inputs: PostInput,
+    out: Place | None = None,
+    settings: Settings | None = None,
+    *,
+    labels: TableInput | None = None,
+    aspects: TableInput | None = None,
+) -> RunResult:
+    """Read posts, learn their topics, tie those to aspects, score the posts and write a report."""
+    chosen, output = settings or Settings(), scores_output(out_folder(out))
+    corpus_folder, topics_folder, model_folder = (output.folder / name for name in STAGE_FOLDERS)
+    own, described = load_sources(labels, aspects, chosen)  # so that a bad file fails at once
+    with output.held(_places(inputs, labels, aspects)):
+        prepared = prepare(inputs, corpus_folder, chosen)
+        learned = topics(prepared, topics_folder, chosen)
+        fitted = fit(learned, own, model_folder, chosen, aspects=described)
 
-    def score_and_report(workspace: Workspace) -> dict[str, Any]:
-        source = PostSource.find([corpus_folder.path], settings)
-        details = write_scores(AspectModel.load(model_folder), source, workspace, settings)
-        spark, manifests = get_spark(settings), {**stages, "scores": details}
-        with spark_step(spark, "Writing the report"):
-            scores = spark.read.parquet((workspace.staging / SCORES).pattern)
-            posts = Corpus.open(corpus_folder).posts(spark)
-            write_run_report(workspace.staging, scores, posts, model_folder, manifests, settings)
-        return details
+    def write(workspace: Workspace) -> RunResult:
+        source = PostSource.find(prepared, chosen)
+        scored = stage_scores(fitted.model, source, workspace)
+        with step("Writing the report"):
+            stages = Stages(prepared, learned, fitted, scored)
+            return RunResult(
+                **dict(scored), stands_out=write_run_report(workspace.staging, stages, chosen)
+            )
 
-    shown = settings.model_dump(include={"scores", "report", "time_zone", "seed"})
-    cache_key = ([stage["id"] for stage in stages.values()], shown)
-    return [*stages.values(), scores_output(out).produce(score_and_report, settings, cache_key)]
+    cache_key = [stage["id"] for stage in (prepared, learned, fitted)]
+    return REPORTED.produce(RunResult, output, write, chosen, cache_key=cache_key)
+
+
+def _places(*inputs: PostInput | None) -> list[Location]:
+    paths = (given for given in inputs if not isinstance(given, DataFrame | pd.DataFrame | None))
+    return [place for given in paths for place in named_places(given)]

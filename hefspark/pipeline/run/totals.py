@@ -1,115 +1,109 @@
-"""All that the report shows of the scores, added up on executors in one pass."""
+"""Sums of the scored posts by hour, weekday, pair of aspects and topic, and their charts."""
 
-from __future__ import annotations
-
-from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
-from scipy import sparse
 
-from hefspark.corpus.local_time import local_hour
+from hefspark.corpus.periods import WEEKDAYS, local_hours, weekdays
 from hefspark.model.term_tables import count_terms
-from hefspark.report.page import READ_CHARACTERS
-from hefspark.scores.key import ScoreKey
-from hefspark.spark.collect import reduce_batches
+from hefspark.report import charts
+from hefspark.report.wording import Wording
+from hefspark.scores.measures import Measure
+from hefspark.scores.questions import Question
+from hefspark.scores.sums import add_up
+from hefspark.scores.table import Scores
 
-_EXAMPLES = 3
-_HOURS_BEFORE_EPOCH_IN_ITS_WEEK = 3 * 24  # 1970-01-01 was a Thursday
+_PRIOR_POSTS = 4  # pales the cells where an aspect has few posts
+_RATIO_COLOURS = {
+    "colorscale": [[0, charts.BLUE], [0.5, "#f7f7f5"], [1, charts.ORANGE]],
+    "zmin": -1,
+    "zmax": 1,
+}
+_LISTED_PAIRS, _LEAST_PAIR_POSTS, _STANDARD_ERRORS = 8, 10, 3
 
 
-class Example(NamedTuple):
-    order: tuple[float, int]  # the lowest are kept
-    share: float
-    text: str
+class Totals(NamedTuple):
+    """In `by_hour` and `by_weekday`, a row holds an aspect's shares and the last row the posts."""
 
-
-@dataclass(frozen=True)
-class Totals:
-    """Of scored posts. A row of sums holds each aspect's share, and then the number of posts."""
-
-    overall: np.ndarray  # (aspects + 1,)
+    by_hour: np.ndarray  # (aspects + 1, 24)
+    by_weekday: np.ndarray  # (aspects + 1, 7)
     together: np.ndarray  # (aspects, aspects) the posts about both
-    by_day: pd.DataFrame  # sums by days since 1970-01-01
-    by_week_hour: pd.DataFrame  # sums by hours since Monday 00:00
-    unscored_languages: Counter[str] = field(default_factory=Counter)
-    examples: dict[tuple[int, str], list[Example]] = field(default_factory=dict)  # aspect, kind
-
-    @classmethod
-    def none(cls, aspects: int) -> Totals:
-        empty = pd.DataFrame(np.zeros((0, aspects + 1)))
-        return cls(np.zeros(aspects + 1), np.zeros((aspects, aspects)), empty, empty)
-
-    def __add__(self, other: Totals) -> Totals:
-        return Totals(
-            self.overall + other.overall,
-            self.together + other.together,
-            self.by_day.add(other.by_day, fill_value=0),
-            self.by_week_hour.add(other.by_week_hour, fill_value=0),
-            self.unscored_languages + other.unscored_languages,
-            {
-                key: sorted({*self.examples.get(key, ()), *other.examples.get(key, ())})[:_EXAMPLES]
-                for key in {*self.examples, *other.examples}
-            },
-        )
+    by_topic: np.ndarray  # (topics,) the posts that have it as their main topic
 
 
-def add_up(scores: DataFrame, key: ScoreKey, *, with_examples: bool, seed: int) -> Totals:
-    texts = [
-        F.substring("text", 1, READ_CHARACTERS).alias("text"),
-        F.xxhash64("text", F.lit(seed)).alias("draw"),
+class Pair(NamedTuple):
+    pair: str
+    posts: float
+    lift: float
+
+
+def add_totals(scores: Scores, measure: Measure, topic_count: int) -> Totals:
+    """Add up the totals in one pass."""
+
+    def combine(parts: Sequence[Totals]) -> Totals:
+        return Totals(*(np.sum(arrays, axis=0) for arrays in zip(*parts, strict=True)))
+
+    columns = ["created_at", "has_time", "aspects", "topic", *measure.columns]
+    answer = partial(_batch_totals, measure, topic_count, scores.time_zone)
+    return scores.ask(Question(columns, answer, combine))
+
+
+def rhythm(
+    sums: np.ndarray, names: Sequence[str], shown: Sequence[int], _: Wording
+) -> charts.Figure | None:
+    """Chart `by_hour` or `by_weekday` against each aspect's usual share, if there is a rhythm."""
+    if np.count_nonzero(sums[-1]) < 2:
+        return None
+    is_weekly = sums.shape[1] == len(WEEKDAYS)
+    slots = list(map(_.name, WEEKDAYS)) if is_weekly else [f"{hour}:00" for hour in range(24)]
+    posts = np.where(sums[-1] > 0, sums[-1], np.nan)
+    expected = posts * sums[shown].sum(axis=1, keepdims=True) / sums[-1].sum()
+    ratios = (sums[shown] + _PRIOR_POSTS) / (expected + _PRIOR_POSTS)
+    notes = [
+        [
+            _("{share:.1%} of {posts:,.0f} posts", share=share, posts=count)
+            for share, count in zip(row, sums[-1], strict=True)
+        ]
+        for row in np.nan_to_num(sums[shown] / posts)
     ]
-    needed = scores.select(
-        "lang",
-        "aspects",
-        local_hour(F.col("created_at"), key.time_zone).alias("hour"),
-        *(key.share(aspect).alias(str(number)) for number, aspect in enumerate(key.aspects)),
-        *(texts if with_examples else ()),
-    )
-    summarize = partial(batch_totals, pa.array(key.aspects))
-    return reduce_batches(needed, summarize, Totals.__add__, Totals.none(len(key.aspects)))
+    key = {"tickvals": [-1, 0, 1], "ticktext": ["½×", _("usual"), "2×"]}
+    rows, every = [names[aspect] for aspect in shown], 1 if is_weekly else 6
+    return charts.heatmap(rows, slots, np.log2(ratios), notes, _RATIO_COLOURS, key, every=every)
 
 
-def batch_totals(aspects: pa.Array, batch: pa.RecordBatch) -> Totals:
-    is_scored = pc.is_valid(batch["aspects"])
-    unscored = Counter(batch["lang"].filter(pc.invert(is_scored)).to_pylist())
-    batch = batch.filter(is_scored)
-    shares = np.column_stack([batch[str(number)].to_numpy() for number in range(len(aspects))])
-    sums = np.column_stack([shares, np.ones(len(batch))])
-    about: sparse.csr_array = count_terms(batch["aspects"], aspects).astype(float)
-    dated = pd.DataFrame(sums[batch["hour"].is_valid().to_numpy(zero_copy_only=False)])
-    hours = batch["hour"].drop_null().to_numpy()
+def overlap(together: np.ndarray, names: Sequence[str]) -> charts.Figure | None:
+    """Chart the share of each aspect's posts that are also about another, if any are."""
+    if not np.triu(together, 1).any():
+        return None
+    posts = np.maximum(together.diagonal(), 1)
+    given = np.where(np.eye(len(names)), np.nan, together / posts[:, None])
+    notes = [[f"{share:.1%}" for share in row] for row in np.nan_to_num(given)]
+    return charts.heatmap(names, names, given, notes, charts.SEQUENTIAL, {"tickformat": "~%"})
+
+
+def pairs_above_chance(together: np.ndarray, names: Sequence[str], posts: float) -> list[Pair]:
+    """List the pairs of aspects that clearly meet more often than independent ones would."""
+    by_chance = np.outer(together.diagonal(), together.diagonal()) / max(posts, 1)
+    least = np.maximum(_LEAST_PAIR_POSTS, by_chance + _STANDARD_ERRORS * np.sqrt(by_chance))
+    pairs = [
+        Pair(f"{names[a]} + {names[b]}", together[a, b], together[a, b] / by_chance[a, b])
+        for a, b in zip(*np.nonzero(np.triu(together >= least, 1)), strict=True)
+    ]
+    return sorted(pairs, key=lambda pair: -pair.lift)[:_LISTED_PAIRS]
+
+
+def _batch_totals(measure: Measure, topic_count: int, zone: str, batch: pa.RecordBatch) -> Totals:
+    sums = np.vstack([measure.values(batch), np.ones(len(batch))])
+    hours = local_hours(batch["created_at"], zone)
+    dated = ~np.ma.getmaskarray(hours)
+    timed = dated & batch["has_time"].fill_null(True).to_numpy(zero_copy_only=False)
+    about = count_terms(batch["aspects"], pa.array(measure.names)).astype(float)
     return Totals(
-        sums.sum(axis=0),
+        add_up(sums[:, timed], hours.data[timed] % 24, 24),
+        add_up(sums[:, dated], weekdays(hours.data[dated]), len(WEEKDAYS)),
         (about.T @ about).toarray(),
-        dated.groupby(hours // 24).sum(),
-        dated.groupby((hours + _HOURS_BEFORE_EPOCH_IN_ITS_WEEK) % (7 * 24)).sum(),
-        unscored,
-        _examples(batch, shares) if "text" in batch.schema.names else {},
+        np.bincount(batch["topic"].drop_null().to_numpy(), minlength=topic_count),
     )
-
-
-def _examples(batch: pa.RecordBatch, shares: np.ndarray) -> dict[tuple[int, str], list[Example]]:
-    """For each top aspect, its surest posts and some drawn at random. Equal texts count once."""
-    draws, rows = np.unique(batch["draw"].to_numpy(), return_index=True)
-    tops, strengths = shares[rows].argmax(axis=1), shares[rows].max(axis=1)
-    examples = {}
-    for aspect in np.unique(tops).tolist():
-        own = np.flatnonzero(tops == aspect)
-        for kind, order in (("surest", -strengths[own]), ("random", np.zeros(len(own)))):
-            examples[aspect, kind] = [
-                Example(
-                    (float(order[at]), int(draws[own[at]])),
-                    float(strengths[own[at]]),
-                    batch["text"][rows[own[at]]].as_py(),
-                )
-                for at in np.argsort(order, kind="stable")[:_EXAMPLES]
-            ]
-    return examples

@@ -1,28 +1,21 @@
-"""Learn topics from a corpus, without labels."""
-
-from __future__ import annotations
+"""The arguments of `hefspark topics`."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from hefspark.corpus.days import Days
 from hefspark.pipeline import arguments as shared
 from hefspark.pipeline.day_arguments import add_days
-from hefspark.pipeline.summaries import print_summary
-
-if TYPE_CHECKING:
-    from hefspark.settings import Settings
+from hefspark.pipeline.topics import DECLARED, topics
+from hefspark.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("corpus", metavar="CORPUS", help="a folder that `prepare` wrote")
+    parser.add_argument("corpus", metavar="CORPUS", help="A folder that `prepare` wrote.")
     shared.add_out(parser, "TOPICS")
-    shared.add_setting_flags(parser, ["topics"])
+    shared.add_declared(parser, DECLARED)
     add_days(parser, "train on the days")
 
 
 def run(options: Namespace, settings: Settings) -> None:
-    from hefspark.corpus.days import Days
-    from hefspark.pipeline.topics import topics
-
     days = Days.parse(options.first_day, options.last_day)
-    print_summary(options.out, topics(options.corpus, options.out, settings, days))
+    print(topics(options.corpus, options.out, settings, days))
