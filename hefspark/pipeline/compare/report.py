@@ -1,5 +1,6 @@
 """The report of `compare`."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -16,10 +17,13 @@ from hefspark.scores.intervals import LEVEL
 from hefspark.scores.table import Scores
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
+from hefspark.text.mask import mask_text
 
 _QUOTES_A_SIDE = 3
 _QUOTED_ASPECTS, _QUOTED_TOPICS, _QUOTED_TERMS = 10, 6, 5
 _LISTED_TERMS = 25
+_AUTHOR_COLUMNS = ("user_id", "screen_name", "reply_to_user_id")
+_AUTHOR_FILTER = re.compile(rf"({'|'.join(_AUTHOR_COLUMNS)})=\S+", re.IGNORECASE)
 
 
 class Quote(NamedTuple):
@@ -56,6 +60,8 @@ def write_compare_page(
         row["name"] = _.name(row["aspect"])
     shown = sorted(aspects[:MAX_ASPECTS], key=lambda row: -row["difference"])
     names, side_names = [row["name"] for row in shown], result.side_names(_)
+    if result.by in _AUTHOR_COLUMNS:  # the page says that it names no author
+        side_names = _("the first account"), _("the second account")
     changed = sorted((r for r in aspects if r["differs"]), key=lambda r: -abs(r["difference"]))
     topics = [row | {"size": abs(row["score"])} for row in topics]
     changed_topics = [row for row in topics if row["differs"]]
@@ -67,6 +73,7 @@ def write_compare_page(
         result=result,
         sides=list(zip(side_names, (result.first, result.second), strict=True)),
         design=result.design(_),
+        filters=mask_text(_AUTHOR_FILTER.sub(r"\1=…", result.filters)),
         aspects=aspects,
         changed=[(row, quotes(listed, row["aspect"])) for row in changed[:_QUOTED_ASPECTS]],
         differences=charts.bars(
