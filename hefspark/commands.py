@@ -34,6 +34,7 @@ COMMANDS = (
     Command("summarize", "Give the share of each aspect, with an interval.", ("summarize",)),
     Command("compare", "Test what differs between two periods or groups.", ("compare",)),
     Command("suggest", "Draw a sheet of posts to label.", ("suggest",)),
+    Command("label", "Have a language model label random posts.", ("label",)),
     Command("promote", "Put a model in use, if it is no worse than the current one.", ("promote",)),
     Command("evaluate", "Measure a model and its baselines on your labels.", ("evaluate",)),
     Command("mood", "Measure joy, sadness, anger and fear over time.", ("mood",)),

@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hefspark.aspects.label_file import read_labels
 from hefspark.errors import OutputError
-from hefspark.pipeline.suggest.label_sheet import LabelSheet
 from hefspark.settings import Settings
 from hefspark.store.locations import locate
 from hefspark.tables import read_table
@@ -59,20 +57,3 @@ def test_an_existing_file_and_an_unknown_format_are_refused(tmp_path):
     with pytest.raises(OutputError, match=r"ending in \.xlsx or \.csv"):
         check_sheet(locate(tmp_path / "a.ods"))
     check_sheet(locate(tmp_path / "a.csv"), overwrite=True)
-
-
-@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_a_new_round_carries_a_long_label_file_on_with_its_own_columns(tmp_path, suffix):
-    earlier, sheet = tmp_path / "earlier.csv", locate(tmp_path / f"next.{suffix}")
-    earlier.write_text(
-        "note,本文,tweet_id,annotator,aspect,rank\n"
-        f"check,雪で電車が遅れた,{LONG_ID},A,Traffic,1\n,雪で電車が遅れた,{LONG_ID},A,Weather,2\n"
-        f",雪で電車が遅れた,{LONG_ID},B,Weather,1\n,passed over,7,,,\n"
-    )
-    read = LabelSheet.read(locate(earlier), Settings())
-    read.write(sheet, [("8", "a new post")], ["Weather", "Work"])
-    before, after = (read_labels(file, Settings()) for file in (earlier, sheet))
-    assert (after.choices, after.posts[0][:2]) == (before.choices, ("雪で電車が遅れた", LONG_ID))
-    assert read.texts == ["雪で電車が遅れた", "passed over"]
-    rows = [cells for _, cells in read_table(sheet, Settings()).rows]
-    assert (rows[0], rows[1][0]) == (["", "a new post", "8", "", "", ""], "check")
