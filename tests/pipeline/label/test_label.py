@@ -64,7 +64,7 @@ def test_masked_posts_go_out_and_an_ordinary_label_file_comes_back(
     labels = read_labels(tmp_path / "out" / "labels.xlsx", Settings())
     found = {post.id: (post.text, c) for post, c in zip(labels.posts, labels.choices, strict=True)}
     assert len(found) == 3
-    assert found[posts["id"][0]] == (texts[0], [("mock", "Pets", 1), ("mock", "Other", 2)])
+    assert found[posts["id"][0]] == (texts[0], [("mock", "Other", 2), ("mock", "Pets", 1)])
     assert {f.name for f in (tmp_path / "out").iterdir()} == {"labels.xlsx", "labels.xlsx.answers"}
 
 
