@@ -147,7 +147,7 @@ def _described(
         "speakers": sorted({post.author for post in posts if post.author}),
         "key_terms": list(content.key_terms),
         "term_weights": list(content.key_terms.values()),
-        "actions": [(at, *a) for at, one in said for a in one.actions if a.entity in main],
+        "actions": [(at, *a) for at, one in said for a in one.actions if a.involves(main)],
         "opinions": [(at, *o) for at, one in said for o in one.opinions if o.entity in main],
         "examples": [(post.id, post.text) for post in examples],
     }

@@ -19,12 +19,25 @@ _NO_DEEDS = word_set(
 )
 _SUBJECT_PRONOUNS = frozenset({"they", "he", "she", "there"})
 _ACTION = re.compile(
-    r"E(?P<verb>[Rn]*(?:(?:[dhb][Rnbh]*)[GK]|d[Rn]*[BZ]|[VZK])U?)"
-    rf"(?P<object>(?:TBU?)?(?:[IT]?(?:{NOUN_PHRASE}|O))(?:[IT]{NOUN_PHRASE}){{0,2}})?"
+    rf"""
+    E (?P<verb> [Rn]*               # Orbix just
+      (?: [dhb] [Rnbh]* [GK]        # has launched, is launching
+        | d [Rn]* [BZ]              # did not launch
+        | [VZK]                     # launched, launches
+      ) U?                          # showed up
+    )
+    (?P<object>
+      (?: TBU? )?                   # to buy
+      [IT]? (?: {NOUN_PHRASE} | O ) # a rocket, it
+      (?: [IT] {NOUN_PHRASE} ){{0,2}}   # from the cape
+    )?
+    """,
+    re.VERBOSE,
 )
 
 
 def english_statements(words: list[str], mentions: list[Mention], polarity: Polarity) -> Statements:
+    """Read the actions of a post's entities, and the opinions on them."""
     post = EnglishPost.of(words, mentions)
     verbs = [found.start() for found in re.finditer("[VZGK]", post.kinds)]
     deeds = [at for at in verbs if _is_deed(post.words[at])]
@@ -55,5 +68,6 @@ def _actions(post: EnglishPost) -> Iterator[Action]:
         describes = (
             end == start + 1 and post.kinds[at - 1] in "JD" and post.words[end:last][:1] == ["with"]
         )
-        if is_whole and not describes and _is_deed(post.words[head]):
+        is_wish = post.words[start].lower() == "be" or post.words[at - 1].lower() == "your"
+        if is_whole and not (describes or is_wish) and _is_deed(post.words[head]):
             yield Action(entity, post.text(start, end), post.text(end, last))

@@ -16,7 +16,15 @@ _NEGATIONS = word_set(
     "not n't never no least less hardly nothing without neither nor dont doesnt didnt cant "
     "cannot isnt wasnt arent aint wont"
 )
-_GREETINGS = word_set("happy blessed safe healthy good")
+_WISHES = word_set("wish wishes wishing hope hoping have has deserve deserves for")
+# These say how the subject feels or fares, not what the writer thinks of it.
+_NO_VERDICTS = word_set(
+    "happy proud glad excited grateful sad afraid angry worried tired sick upset pleased lucky "
+    "strongest better"
+)
+_DEEDS = word_set("win fail failed lie ruin ruined hurt struggle")
+_SUPPOSING = word_set("hope wish if when whether unless until sure ensure thought even")
+_GRAVE = word_set("loss sacrifice pain grief sorrow sadness risk cost need")
 _PAUSE = ".,&x"  # the letters that can end a phrase
 
 _IS = re.compile(
@@ -28,7 +36,8 @@ _IS = re.compile(
       [Rn]*                         # not quite
       (?: (?<=l) I | w (?=J) )?     # looks like, is as
       (?: {NOUN_PHRASE}             # my hero
-        | D? R* J+                  # the very best
+        | D R* J (?=[.x])           # the very best.
+        | R* J+                     # very brave
           (?: [,&] R* J+ (?![NPE]) )*   # and kind
         | R* [KG] (?=[{_PAUSE}])    # so overrated.
       )
@@ -36,7 +45,7 @@ _IS = re.compile(
     """,
     re.VERBOSE,
 )
-_ADJECTIVE_OR_LIKENESS = re.compile(r"[Rn]* (?: I.* | D? R* J [^C]* )", re.VERBOSE)
+_IMPRESSION = re.compile("ER*l[RnJ]+[.&w]")
 _I_FEEL = re.compile(
     r"""
     i                               # I, we
@@ -49,6 +58,7 @@ _I_FEEL = re.compile(
     """,
     re.VERBOSE,
 )
+_GOES_ON = re.compile("E(?:[PEsf&]|R*[VZGbhdM])")  # into a longer phrase, or a clause of its own
 _VERDICT_VERB = re.compile(
     rf"""
     E (?: s? N (?= R* [ZV] ) )?     # Orbix, or Orbix's support
@@ -75,13 +85,14 @@ def _is(post: EnglishPost, polarity: Polarity) -> Iterator[Opinion]:
     """`Mira looks absolutely stunning`."""
     for at, entity in post.entities.items():
         found = _IS.match(post.kinds, at)
-        if found and post.is_subject(at) and not post.is_question(at):
-            end = found.end()
-            sign = _sign(post, polarity, at + 1, end)
-            # With no polar word and no adjective of its own, it states a fact: "is home to".
-            describes = _ADJECTIVE_OR_LIKENESS.fullmatch(found["phrase"])
-            if sign or (describes and post.kinds[end] in f"{_PAUSE}w"):
-                yield Opinion(entity, post.text(at + 1, end), sign, "is")
+        if not found or not post.is_subject(at) or not _is_asserted(post, at):
+            continue
+        end = found.end()
+        sign, last = _sign(post, polarity, at + 1, end), post.words[end - 1].lower()
+        # With no polar word, "looks different" is still an impression, but "is open" is a fact.
+        is_impression = _IMPRESSION.fullmatch(post.kinds, at, end + 1)
+        if (sign or is_impression) and last not in _NO_VERDICTS:
+            yield Opinion(entity, post.text(at + 1, end), sign, "is")
 
 
 def _i_feel(post: EnglishPost, polarity: Polarity) -> Iterator[Opinion]:
@@ -96,12 +107,17 @@ def _i_feel(post: EnglishPost, polarity: Polarity) -> Iterator[Opinion]:
         elif said[-1] == "stand" and is_negated:
             sign = -1
         opens_clause = post.kinds[end] == "w" and post.words[end].lower() != "that"
-        is_trailing_tag = post.words[at][0] == "#" and post.kinds[at - 1] == "N"
-        is_object = not (opens_clause or is_trailing_tag or post.kinds[at + 1] in "PVZbhdM")
+        is_trailing_tag = post.words[at][0] == "#" and post.kinds[at - 1] in "NP"
+        # "I am proud to present" and "I failed" tell what the writer does.
+        is_deed = re.search("[JK][TBZ]$", found["phrase"]) and "grateful" not in said
+        is_deed = is_deed or said[-1] in _DEEDS
+        is_object = not (
+            opens_clause or is_trailing_tag or is_deed or _GOES_ON.match(post.kinds, at)
+        )
         # "I welcome House passage" and "I worry about Peru" judge something else.
         is_modifier = post.kinds[at + 1] == "N" and not any(map(polarity.is_plain, said))
-        is_elsewhere = is_modifier or (said[-1] == "about" and sign < 0)
-        if sign and is_object and not is_elsewhere and not post.is_question(start):
+        is_elsewhere = is_modifier or ("about" in said and sign < 0) or "for" in said[:-1]
+        if sign and is_object and not is_elsewhere and _is_asserted(post, found.start()):
             yield Opinion(post.entities[at], post.text(found.start(), at + 1), sign, "i")
 
 
@@ -118,10 +134,24 @@ def _verdict_adjective(post: EnglishPost, polarity: Polarity) -> Iterator[Opinio
     """`beautiful Scotland`. A hashtag trails a post whatever that says, so it is not judged."""
     for found in _VERDICT_ADJECTIVE.finditer(post.kinds):
         start, at = found.start(), found.end() - 1
-        if post.words[at][0] in "#$" or post.words[at - 1].lower() in _GREETINGS:
+        is_wished = not _WISHES.isdisjoint(map(str.lower, post.words[max(0, start - 5) : start]))
+        adjective = post.words[at - 1].lower()
+        # "An incredible loss" and "great pride" say how much.
+        is_degree = polarity.sign(post.words[at]) or post.words[at].lower() in _GRAVE
+        is_verdict = polarity.is_plain(adjective) and not (
+            is_degree and polarity.sign(adjective) > 0
+        )
+        if post.words[at][0] in "#$" or is_wished or not is_verdict:
             continue
         if (sign := _sign(post, polarity, start, at)) and not post.is_question(at):
             yield Opinion(post.entities[at], post.text(start, at + 1), sign, "near")
+
+
+def _is_asserted(post: EnglishPost, at: int) -> bool:
+    """Whether the clause here is no question, and follows no "I hope" or "when"."""
+    clause = max(post.kinds.rfind(mark, 0, at) for mark in ".,?") + 1
+    before = map(str.lower, post.words[max(clause, at - 6) : at])
+    return _SUPPOSING.isdisjoint(before) and not post.is_question(at)
 
 
 def _sign(post: EnglishPost, polarity: Polarity, start: int, end: int) -> int:
@@ -131,7 +161,7 @@ def _sign(post: EnglishPost, polarity: Polarity, start: int, end: int) -> int:
         word = post.words[at].lower()
         if word in _NEGATIONS:
             negated = post.words[at + 1 : at + 2] not in (["only"], ["just"])
-        elif word == "right" and post.kinds[at + 1] == "R":  # right now
+        elif word == "right" and post.kinds[at + 1] in "RI":  # right now, right around
             continue
         elif post.kinds[at] == "f" and sign:
             break

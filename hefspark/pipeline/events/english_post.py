@@ -30,11 +30,27 @@ _BY_WORD = by_word(
     R="just now still also such fucking fuckin freaking freakin friggin effing kinda hella",
 ) | {"?": "?"}  # fmt: skip
 _LINKING = word_set("look looks looked looking seem seems seemed sounds sounded")
-_BEFORE_NO_SUBJECT = re.compile(r"(?:[IfTGqMdbh]|[BK])D?[JPNE]*(?:&D?[JPNE]*)?$|[bM]n$")
+_BEFORE_NO_SUBJECT = re.compile(
+    r"""
+    (?: [IfTGqMdbhBK] | w[VZ] )     # of, if, must, or "that hit"
+    D? [JPNECs]*                    # the people's
+    (?: & D? [JPNE]* )? $           # and their
+    | [bM] n $                      # is not
+    """,
+    re.VERBOSE,
+)
 _QUESTION = re.compile(r"[^.x]{0,12}\?")
 
-_NOUNS = r"(?:D{0,2}(?:[CJ]|R(?=J)|(?<=[DJs])[KG]|(?<=J)[,&](?=J))*[NPEC]+)"
-NOUN_PHRASE = rf"(?:{_NOUNS}(?:s{_NOUNS})?(?:f{_NOUNS}(?:s{_NOUNS})?)?)"
+_NOUNS = r"""(?:
+    D{0,2}                          # all the
+    (?: [CJ] | R(?=J)               # two, very big
+      | (?<=[DJs]) [KG]             # stolen
+      | (?<=J) [,&] (?=J)           # big and bold
+    )*
+    [NPEC]+                         # court rulings
+)"""
+NOUN_PHRASE = rf"(?: {_NOUNS} (?: s {_NOUNS} )? (?: f {_NOUNS} (?: s {_NOUNS} )? )? )"
+"""A verbose pattern for "the mayor's plan of action"."""
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def describe_event(
         fit = sum(weight for term, weight in terms.items() if term in wording)
         return not on_peak.isdisjoint(posts), len(posts) ** 0.5 * (0.2 + fit)
 
-    deeds = _commonest((pair for pair in actions if pair[1].entity in main), merit)
+    deeds = _commonest((pair for pair in actions if pair[1].involves(main)), merit)
     views = _commonest((pair for pair in opinions if pair[1].entity in main), merit)
     signs = Counter(opinion.sign for _, opinion in opinions if opinion.entity in main)
     aspects = [(name, total / totals.scored) for name, total in totals.aspects.most_common()]

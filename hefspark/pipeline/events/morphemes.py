@@ -12,7 +12,8 @@ from hefspark.text.mask import MENTION
 _PIECE = re.compile(rf"({MENTION}|#\w+|\n)|([^\n#@]+|.)")
 _UNKNOWN_NAME = re.compile(r"[ァ-ヺ][ァ-ヺー・]{2,}|(?=.*[A-Z])[A-Za-z][A-Za-z0-9]+")
 _HONORIFICS = word_set(
-    "さん 氏 くん 君 ちゃん 様 さま 選手 監督 首相 総理 大統領 知事 社長 大臣 先生 たち"
+    "さん 氏 くん 君 ちゃん 様 さま 選手 監督 首相 総理 大統領 知事 社長 大臣 先生 たち "
+    "教授 容疑者 議員 会長"
 )
 _PARTICLES = {"が": "g", "は": "w", "って": "w", "も": "m", "を": "o", "の": "n", "て": "t"}
 _PARTICLES |= {"か": "?", "かな": "?", "かしら": "?", "っけ": "?", "じゃ": "X"}

@@ -45,9 +45,8 @@ class NameIndex:
         """The longest matches, from the left. All of them grow by one word at a time."""
         known = self._arrays
         keys = list(map(key_of, words.surfaces))
-        start = np.flatnonzero(
-            np.array([key in self.entries or key in self.prefixes for key in keys])[words.codes]
-        )
+        is_known = np.array([key in self.entries or key in self.prefixes for key in keys])
+        start = np.flatnonzero(is_known[words.codes] & words.each(lambda word: word[0] != "'"))
         # America's is not Americas.
         can_follow = words.each(
             lambda word: word in joiners or (key_of(word) and (word[0] != "'" or "'" in joiners))

@@ -1,6 +1,6 @@
 """What is read out of one post."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 
@@ -20,6 +20,10 @@ class Action(NamedTuple):
     @property
     def wording(self) -> str:
         return f"{self.verb} {self.object}".lower().strip()
+
+    def involves(self, entities: Collection[str]) -> bool:
+        """Whether one of the entities acts, is acted on, or is the deed."""
+        return any(entity in part for entity in entities for part in self)
 
     @property
     def sign(self) -> int:

@@ -72,11 +72,12 @@ def test_english_actions(text, expected):
         ("Orbix isn't bad", 1, "is"),
         ("Mira Voss is gorgeus", 1, "is"),
         ("Mira Voss is sooooo prettyyyy", 1, "is"),
-        ("Mira Voss is tall.", 0, "is"),
+        ("Mira Voss looks tall.", 0, "is"),
         ("I really hate Orbix", -1, "i"),
         ("I don't like Orbix", -1, "i"),
         ("I can't stand Mira Voss", -1, "i"),
         ("Orbix sucks", -1, "near"),
+        ("we met the brilliant Mira Voss.", 1, "near"),
     ],
 )
 def test_english_opinions(text, sign, pattern):
@@ -90,6 +91,11 @@ def test_english_opinions(text, sign, pattern):
         "terrible weather in Orbix",
         "Orbix is in town",
         "the soup was great #Orbix",
+        "Orbix is open.",
+        "I hope Orbix is good",
+        "Mira Voss is happy",
+        "I am proud to present Mira Voss",
+        "I oppose Orbix's plan",
     ],
 )
 def test_questions_facts_and_verdicts_on_other_things_are_no_opinions(text):
@@ -112,6 +118,12 @@ def spec(request):
         ("田中さんは大会で記録を破りました", [("田中", "破りました", "大会で記録を")]),
         ("田中さんが優勝しましたか", []),
         ("田中さんに手紙を書いた", []),
+        ("田中さんが書いた手紙を読む", []),
+        ("田中さんが勝ったら嬉しい", []),
+        ("オービックス落ちた。", [("オービックス", "落ちた", "")]),
+        ("オービックス買った。", []),
+        ("オービックス、新型を発表", [("オービックス", "発表", "新型を")]),
+        ("警察が田中を逮捕した", [("警察", "逮捕した", "田中を")]),
     ],
 )
 def test_japanese_actions(text, expected, spec):
@@ -128,6 +140,8 @@ def test_japanese_actions(text, expected, spec):
         ("オービックスは好きではありません", [-1]),
         ("オービックスは悪くない", [1]),
         ("オービックスは好きですか", []),
+        ("マカロンうまい #オービックス", []),
+        ("オービックスは綺麗な人がいる", []),
     ],
 )
 def test_japanese_opinions(text, signs, spec):
@@ -229,4 +243,5 @@ def test_a_batch_reads_as_its_posts_alone_and_statements_are_of_named_entities(p
     uses_in([text for text, _ in posts], posts[0][1])
     assert read_batch(posts) == [read_batch([post])[0] for post in posts]
     for places, _, said, *_ in read_batch(posts):
-        assert {one.entity for one in (*said.actions, *said.opinions)} <= set(places)
+        assert {one.entity for one in said.opinions} <= set(places)
+        assert places or not said.actions
