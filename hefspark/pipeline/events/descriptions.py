@@ -23,6 +23,7 @@ from hefspark.pipeline.events.features import COUNTED, FEATURES, Post
 from hefspark.pipeline.events.gazetteer import Gazetteer
 from hefspark.pipeline.events.post_reader import Reader
 from hefspark.pipeline.events.stored import DAY, EXAMPLES, NAMES, REAL, TEXT, WHOLE, list_of
+from hefspark.pipeline.events.word_lists import happenings
 from hefspark.spark.connect import core_count
 from hefspark.spark.sample import random_bucket
 from hefspark.text.mask import mask
@@ -133,7 +134,6 @@ def _described(
     }
     main = main_entities(rankings[background.ranking], entity)
     content = features.content_of(posts, background.own_terms[entity], background.terms)
-    said = [(post.id, post.reading.statements) for post in posts]
     examples = _varied([posts[at] for at in np.argsort(-content.centrality, kind="stable")])
     return {
         "entity": entity,
@@ -147,8 +147,18 @@ def _described(
         "speakers": sorted({post.author for post in posts if post.author}),
         "key_terms": list(content.key_terms),
         "term_weights": list(content.key_terms.values()),
-        "actions": [(at, *a) for at, one in said for a in one.actions if a.involves(main)],
-        "opinions": [(at, *o) for at, one in said for o in one.opinions if o.entity in main],
+        "actions": [
+            (post.id, *action)
+            for post in posts
+            for action in post.reading.statements.actions
+            if action.involves([*main, *happenings().intersection(post.terms)])
+        ],
+        "opinions": [
+            (post.id, *opinion)
+            for post in posts
+            for opinion in post.reading.statements.opinions
+            if opinion.entity in main
+        ],
         "examples": [(post.id, post.text) for post in examples],
     }
 

@@ -101,11 +101,12 @@ def describe_event(
     actions = {(row[0], Action(*row[1:])) for one in members for row in one.actions}
     opinions = {(row[0], Opinion(*row[1:])) for one in members for row in one.opinions}
 
-    def merit(wording: str, posts: set[str]) -> tuple[bool, float]:
-        fit = sum(weight for term, weight in terms.items() if term in wording)
-        return not on_peak.isdisjoint(posts), len(posts) ** 0.5 * (0.2 + fit)
+    def merit(said: Action | Opinion, posts: set[str]) -> tuple[bool, bool, float]:
+        fit = sum(weight for term, weight in terms.items() if term in said.wording)
+        is_on_peak = not on_peak.isdisjoint(posts)
+        return is_on_peak, said.entity in main, len(posts) ** 0.5 * (0.2 + fit)
 
-    deeds = _commonest((pair for pair in actions if pair[1].involves(main)), merit)
+    deeds = _commonest(actions, merit)
     views = _commonest((pair for pair in opinions if pair[1].entity in main), merit)
     signs = Counter(opinion.sign for _, opinion in opinions if opinion.entity in main)
     aspects = [(name, total / totals.scored) for name, total in totals.aspects.most_common()]
@@ -178,7 +179,8 @@ def _marked_mood(totals: Totals, usual: Totals) -> str | None:
 
 
 def _commonest(
-    found: Iterable[tuple[str, Statement]], merit: Callable[[str, set[str]], tuple[bool, float]]
+    found: Iterable[tuple[str, Statement]],
+    merit: Callable[[Statement, set[str]], tuple[bool, bool, float]],
 ) -> list[tuple[Statement, int]]:
     """Join near-repeats under their commonest wording, and give each with its number of posts."""
     posts: dict[Statement, set[str]] = defaultdict(set)
@@ -197,7 +199,7 @@ def _commonest(
         else:
             rivals.append(statement)
     kept = [one for rivals in heads.values() for one in rivals]
-    kept.sort(key=lambda one: merit(one.wording, posts[one]), reverse=True)
+    kept.sort(key=lambda one: merit(one, posts[one]), reverse=True)
     return [(one, len(posts[one])) for one in kept]
 
 

@@ -94,11 +94,12 @@ class _Post:
         return takes_noun or self.words[at].base not in _NO_DEEDS
 
     def actions(self) -> Iterator[Action]:
-        """The clauses that name an entity. The actor may be another noun: 犯人が逮捕された."""
+        """The clauses that name an entity or a happening. Any noun may act: 犯人が逮捕された."""
         for found in _ACTION.finditer(self.kinds):
             (first, last), (start, end) = found.span("subject"), found.span("verb")
-            names_entity = "E" in self.marked[first:end]
-            if names_entity and self._is_asserted(end) and self._tells_of_deed(found):
+            bases = (self.words[last - 1].base, self.words[start].base)
+            matters = "E" in self.marked[first:end] or not happenings().isdisjoint(bases)
+            if matters and self._is_asserted(end) and self._tells_of_deed(found):
                 actor = self.entities.get(first) if last == first + 1 else None
                 actor = actor or self._text(first, last)
                 if "@" not in actor and not self._is_part_of_word(first, last):

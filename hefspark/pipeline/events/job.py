@@ -38,7 +38,7 @@ from hefspark.text.tokenizer import TokenizerSpec
 
 _POSTS_FOR_IDF = 100_000
 _MAX_TERMS = 100_000
-_SCREENED_ABOVE = 50_000  # posts; in a smaller corpus every snapshot is read
+_SCREENED_ABOVE = 50_000  # posts; in a smaller or a sparse corpus every snapshot is read
 _SCREEN = 0.5  # of the threshold
 _KEY = {"entity": TEXT, "period": DAY}
 _COUNTS = pa.schema(
@@ -126,7 +126,8 @@ class Job:
             if aliases:
                 mentions = mentions.filter(F.col("entity").isin(*set(aliases.values())))
             daily = self._with_news(grouping.volumes(mentions), news, gazetteer, with_nouns)
-            counted = self._counted(daily, screen if total > _SCREENED_ABOVE else None)
+            has_many = total > _SCREENED_ABOVE and not self.posts.days.is_sparse
+            counted = self._counted(daily, screen if has_many else None)
         with spark_step(posts.sparkSession, "Reading snapshots"):
             has_chance = F.col("probability") >= _SCREEN * self.own.threshold
             wanted = counted.filter(has_chance).drop("probability")

@@ -92,9 +92,9 @@ def _strongest_first(snapshot: Snapshot) -> tuple[float, date, str]:
 
 
 def _coinciding_as_one(events: list[list[Snapshot]]) -> list[list[Snapshot]]:
-    """Join the events of common nouns that an author speaks of on one day.
+    """Join the events of common nouns that an author speaks of on one day or the next.
 
-    A sparse corpus has such a burst on few days, so two on the same day are seldom a coincidence,
+    A sparse corpus has such a burst on few days, so two together are seldom a coincidence,
     while its handful of posts need not share a word: "aftershock", "evacuate", "taxi".
     """
     joined: list[list[Snapshot]] = []
@@ -102,7 +102,8 @@ def _coinciding_as_one(events: list[list[Snapshot]]) -> list[list[Snapshot]]:
     for members in events:
         nouns = members if members[0].noun else []
         keys = [(one.period, speaker) for one in nouns for speaker in one.speakers]
-        number = min((spoken_of[key] for key in keys if key in spoken_of), default=len(joined))
+        near = [(day + timedelta(gap), speaker) for day, speaker in keys for gap in (-1, 0, 1)]
+        number = min((spoken_of[key] for key in near if key in spoken_of), default=len(joined))
         if number == len(joined):
             joined.append([])
         joined[number] = sorted(joined[number] + members, key=_strongest_first)

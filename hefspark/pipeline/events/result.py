@@ -115,7 +115,7 @@ class EventsResult(AnalysisResult):
             },
         ),
         "snapshots": TableDoc(
-            meaning="One entity on one day, event or not. In a corpus of over 50,000 posts, a "
+            meaning="One entity on one day, event or not. In a large corpus, a "
             "snapshot whose counts give it no chance is not read: it has only what counts give.",
             columns={
                 **_KEY,

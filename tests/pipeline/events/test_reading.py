@@ -236,7 +236,7 @@ READER = Reader(build_gazetteer(NAMES, Uses.none()), SPEC)
 
 
 @given(st.lists(st.tuples(TEXTS, st.sampled_from(["en", "ja"])), min_size=1, max_size=3))
-def test_a_batch_reads_as_its_posts_alone_and_statements_are_of_named_entities(posts):
+def test_a_batch_reads_as_its_posts_alone_and_opinions_are_of_named_entities(posts):
     def read_batch(rows):
         return READER.read(*map(pa.array, zip(*rows, strict=True)), [()] * len(rows))
 
@@ -244,4 +244,3 @@ def test_a_batch_reads_as_its_posts_alone_and_statements_are_of_named_entities(p
     assert read_batch(posts) == [read_batch([post])[0] for post in posts]
     for places, _, said, *_ in read_batch(posts):
         assert {one.entity for one in said.opinions} <= set(places)
-        assert places or not said.actions

@@ -129,10 +129,15 @@ def test_among_few_authors_the_nouns_of_one_day_and_author_are_one_event():
         snapshot("quake", 10, 5, "ab", [1], noun=1, speakers="AB"),
         snapshot("taxi", 10, 4, "cd", [2], noun=1, speakers="BC"),
         snapshot("exam", 10, 3, "ef", [3], noun=1, speakers="DE"),
+        snapshot("outage", 11, 1, "ij", [5], noun=1, speakers="C"),
         snapshot("Orbix", 10, 2, "gh", [4], speakers="AB"),
     ]
-    assert [[s.strength for s in event] for event in merge(snapshots, True)] == [[5, 4], [3], [2]]
-    assert len(merge(snapshots, False)) == 4
+    assert [[s.strength for s in event] for event in merge(snapshots, True)] == [
+        [5, 4, 1],
+        [3],
+        [2],
+    ]
+    assert len(merge(snapshots, False)) == 5
 
 
 def test_each_post_adds_to_the_strength_once_and_a_yearly_feast_is_discounted():
