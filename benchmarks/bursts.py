@@ -1,4 +1,11 @@
-"""The planted-information experiment of Tanaka et al. (2013), and Ukraine in Congress."""
+"""`bursts`: the planted experiment of Tanaka et al. (2013), shuffled times, and Ukraine.
+
+`shuffled` reads ja/four.parquet (`id`, `user`, `text`, `created_at`) from the folder that
+HEFSPARK_TWEETS names, and the model in HEFSPARK_MODEL or else the demo's.
+"""
+
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,8 +13,12 @@ from common import DATA, ensure, hefspark, options, print_table
 from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 
+from hefspark import Settings
+from hefspark.pipeline.bursts import bursts
 from hefspark.pipeline.bursts import indices as burst_indices
-from hefspark.settings import Settings
+from hefspark.pipeline.bursts.settings import BurstSettings
+
+OWN = BurstSettings()
 
 # The paper's Table 7.
 NEW_SHARE, DECAY, MOST_REACTIONS, MOST_NOISE = 0.30, 3, 100, 30
@@ -26,7 +37,7 @@ def stream(seed, with_decoys):
     Decoys are as many bursts with nothing new in them, and as many articles that nobody notices.
     """
     random = np.random.default_rng(seed)
-    window = Settings().bursts.window
+    window = OWN.window
     days = window + random.choice(DAYS - window, 3 * EVENTS, replace=False)
     planted, chatter, unnoticed = np.split(days, 3)
     zipf = 1 / np.arange(1, KNOWN_WORDS + 1)
@@ -77,31 +88,40 @@ def lda_novelty(counts, seed):
 
 def detectors(seed, with_decoys):
     posts, said, reported, planted = stream(seed, with_decoys)
-    own = Settings().bursts
-    new = new_words(said, own.window) + new_words(reported, own.window)
-    levels = burst_indices.burst_levels(posts, burst_indices.usual_volume(posts))
-    words = (said + reported).sum(axis=1)
-    whole, so_far = (
-        burst_indices.indices(levels, burst_indices.information(new, words, flag), own)
-        for flag in (False, True)
+    counts = pd.DataFrame(
+        {
+            "posts": posts,
+            "articles": (reported.sum(axis=1) > 0).astype(int),
+            "words": (said + reported).sum(axis=1),
+            "post_words": said.sum(axis=1),
+            "new_words": new_words(said, OWN.window) + new_words(reported, OWN.window),
+        }
     )
-    scores = {
-        "Focused index": whole["focused"],
-        "Focused index, word count so far": so_far["focused"],
+    whole, so_far = (
+        burst_indices.topic_series(counts, posts, BurstSettings(word_count=count, alpha=0))
+        for count in ("whole", "so_far")
+    )
+    rivals = {
+        "Focused index without the test of chance": whole["focused"],
         "Burst alone": whole["burst"],
         "Information alone": whole["information"],
         "LDA": lda_novelty(said + reported, seed),
     }
-    return {name: f_by_alpha(np.asarray(score), planted) for name, score in scores.items()}
+    ours = {"Focused index": whole, "Focused index, word count so far": so_far}
+    return {
+        **{name: f_by_alpha(t["focused"], planted, t["flagged"]) for name, t in ours.items()},
+        **{name: f_by_alpha(score, planted) for name, score in rivals.items()},
+    }
 
 
-def f_by_alpha(score, planted):
-    flagged = np.stack([burst_indices.above_stopper(score, alpha) for alpha in ALPHAS])
+def f_by_alpha(score, planted, allowed=True):
+    above = [burst_indices.above_stopper(np.asarray(score), alpha) for alpha in ALPHAS]
+    flagged = np.stack(above) & np.asarray(allowed)
     return 2 * (flagged & planted).sum(axis=1) / (flagged.sum(axis=1) + planted.sum())
 
 
 def planted_information(work, reported_seeds=REPORTED_SEEDS):
-    default = np.abs(ALPHAS - Settings().bursts.alpha).argmin()
+    default = np.abs(ALPHAS - OWN.alpha).argmin()
     for title, with_decoys in {"Table 7's stream": False, "With decoys": True}.items():
         tuning, reported = (
             [detectors(seed, with_decoys) for seed in seeds]
@@ -118,18 +138,40 @@ def planted_information(work, reported_seeds=REPORTED_SEEDS):
         print_table(title, ["Detector", "α from other seeds", "F", "F at the default α"], rows)
 
 
+def shuffled(work):
+    """The days with a flag of any aspect and kind, on the true times and on shuffled ones."""
+    model = os.environ.get("HEFSPARK_MODEL") or ensure(work / "demo", "demo") / "model"
+    congress = pd.read_parquet(DATA / "corpus" / "en_congress.parquet")
+    corpora = {"en_congress, a fifth": (congress.sample(frac=0.2, random_state=0), "UTC")}
+    if "HEFSPARK_TWEETS" in os.environ:
+        archives = pd.read_parquet(Path(os.environ["HEFSPARK_TWEETS"], "ja", "four.parquet"))
+        corpora["Japanese archives"] = (archives.rename(columns={"user": "user_id"}), "Asia/Tokyo")
+    rows = []
+    for name, (posts, zone) in corpora.items():
+        times = posts["created_at"].sample(frac=1, random_state=0).set_axis(posts.index)
+        for kind, frame in {"true": posts, "shuffled": posts.assign(created_at=times)}.items():
+            result = bursts(
+                frame, work / f"{zone[-3:]}-{kind}", Settings(time_zone=zone), model=model
+            )
+            flags = result.to_pandas("flagged")
+            days, periods = flags["period"].nunique(), result.counts.periods
+            rows.append(
+                [name, kind, periods, days, f"{days / periods:.2%}", flags["posts"].median()]
+            )
+    header = ["Posts", "Times", "Days", "Flagged", "Share", "Median posts of a flag"]
+    print_table("Flags by chance", header, rows)
+
+
 def ukraine(work):
-    corpus = ensure(
-        work / "congress" / "corpus", "prepare", DATA / "corpus" / "en_congress.parquet"
-    )
-    hefspark("bursts", corpus, "--keyword", "Ukraine", "--out", work / "ukraine")
+    congress = DATA / "corpus" / "en_congress.parquet"
+    hefspark("bursts", congress, "--keyword", "Ukraine", "--out", work / "ukraine")
     days = pd.read_parquet(work / "ukraine" / "series").query("flagged")
     rows = [[f"{d.period:%F}", d.posts, f"{d.focused:.2f}"] for d in days.itertuples()]
     print_table("Flagged days of Ukraine", ["Day", "Posts", "Focused"], rows)
 
 
 if __name__ == "__main__":
-    PARTS = {"planted": planted_information, "ukraine": ukraine}
+    PARTS = {"planted": planted_information, "shuffled": shuffled, "ukraine": ukraine}
     chosen, folder = options(__doc__, PARTS)
     for part in chosen:
         PARTS[part](folder)

@@ -2,69 +2,73 @@
 
     python benchmarks/events.py [PART...] [--work DIR]
 
-`features` rewrites the shipped detector's table from the labels; it runs only when named.
+`features` rewrites the English rows of the shipped detector's table from the labels; it runs only
+when named. `known` also reads ja/four.parquet from the folder that HEFSPARK_TWEETS names.
 """
 
+import os
 import sys
 from pathlib import Path
 
 import events_text
 import numpy as np
 import pandas as pd
-from common import CORPORA, DATA, ensure, hefspark, options, print_table
+from common import DATA, ensure, hefspark, options, print_table
 
 import hefspark as package
 from hefspark.pipeline.events.detector import FEATURE_SETS, Detector, measures, shipped_snapshots
-from hefspark.pipeline.events.features import FEATURES
+from hefspark.pipeline.events.features import COUNTED, FEATURES
 from hefspark.pipeline.events.gazetteer import spelling_key
 
 LABELS = Path(__file__).parent / "labels"
 RIVALS = {
     "EventAboutness": FEATURE_SETS["aboutness"],
     "EventBasic": FEATURE_SETS["basic"],
+    "Counts alone, the screen": COUNTED,
     "Volume and buzz": ["volume", "buzz"],
     "Volume alone": ["volume"],
 }
-KNOWN = [("Capitol", "2021-01-06"), ("Ukraine", "2022-02-24")]
+KNOWN = {"en_congress": ["2021-01-06", "2022-02-24"], "ja_archives": ["2011-03-11"]}
+READ_ALL = ["--set", "events.threshold=0", "--set", "events.max_snapshots=1"]
 
 
 def source(corpus):
     return DATA / "corpus" / f"{corpus}.parquet"
 
 
-def table(work, corpus, name):
-    frame = pd.read_parquet(ensure(work / corpus, "events", source(corpus)) / name)
+def snapshots(work, corpus):
+    folder = ensure(work / f"{corpus}-read", "events", source(corpus), *READ_ALL)
+    frame = pd.read_parquet(folder / "snapshots")
     return frame.assign(period=frame.period.astype(str), corpus=corpus)
 
 
 def labelled(work):
     labels = pd.read_csv(LABELS / "events.csv", keep_default_na=False)
-    found = pd.concat(table(work, corpus, "snapshots") for corpus in labels.corpus.unique())
+    found = pd.concat(snapshots(work, corpus) for corpus in labels.corpus.unique())
     return labels.rename(columns={"main_entities": "gold"}).merge(found)
 
 
 def features(work):
     shipped = Path(package.__file__).parent / "pipeline" / "events" / "data" / "snapshots.csv"
-    columns = ["corpus", "entity", "period", "label", *FEATURES]
-    labelled(work)[columns].to_csv(shipped, index=False, float_format="%.4g")
+    japanese = shipped_snapshots().query("corpus.str.startswith('ja')")
+    table = pd.concat([labelled(work)[["corpus", "label", *FEATURES]], japanese])
+    table.to_csv(shipped, index=False, float_format="%.4g")
 
 
 def detector(work):
-    """Each corpus is scored by trees that were trained on the other two."""
-    snapshots, rows = shipped_snapshots(), []
-    parts = {corpus: snapshots.corpus == corpus for corpus in snapshots.corpus.unique()}
+    """Each corpus is scored by trees that were trained on the others."""
+    table, rows = shipped_snapshots(), []
+    corpora = {corpus: table.corpus == corpus for corpus in table.corpus.unique()}
+    parts = {language: table.corpus.str.startswith(language) for language in ("en", "ja")} | corpora
     for name, columns in RIVALS.items():
-        predicted = np.zeros(len(snapshots))
-        for left_out in parts.values():
-            trees = Detector.fit(snapshots[~left_out], columns)
-            predicted[left_out] = trees.probabilities(snapshots[left_out])
-        scores = (
-            measures(snapshots.label[part], predicted[part], 0.5)
-            for part in (snapshots.label >= 0, *parts.values())
-        )
-        rows.append((name, *(f"{one['f1']:.3f} / {one['roc_area']:.3f}" for one in scores)))
-    sizes = [f"{c} ({snapshots.label[p].sum()} of {p.sum()})" for c, p in parts.items()]
-    print_table("F1 / ROC area", ["Detector", f"All {len(snapshots)}", *sizes], rows)
+        predicted = np.zeros(len(table))
+        for left_out in corpora.values():
+            trees = Detector.fit(table[~left_out], columns)
+            predicted[left_out] = trees.probabilities(table[left_out])
+        scores = (measures(table.label[part], predicted[part], 0.5) for part in parts.values())
+        rows.append((name, *(f"{one.f1:.2f} / {one.roc_area:.2f}" for one in scores)))
+    sizes = [f"{name} ({table.label[part].sum()} of {part.sum()})" for name, part in parts.items()]
+    print_table("F1 / ROC area", ["Detector", *sizes], rows)
 
 
 def ranking_scores(ranked, gold):
@@ -80,45 +84,47 @@ def ranking_scores(ranked, gold):
 
 
 def main_entities(work):
-    snapshots = labelled(work).query("gold != ''")
+    judged = labelled(work).query("gold != ''")
     rows = []
     for name in ("aboutness", "tfidf"):
-        pairs = zip(snapshots[f"by_{name}"], snapshots.gold.str.split("|"), strict=True)
+        pairs = zip(judged[f"by_{name}"], judged.gold.str.split("|"), strict=True)
         means = np.mean([ranking_scores(*pair) for pair in pairs], axis=0)
         rows.append((name, *(f"{mean:.3f}" for mean in means)))
     header = ["Ranking", "MRR", "Top 1", "Top 3", "Top 5"]
-    print_table(f"Main entities of {len(snapshots)} snapshots", header, rows)
+    print_table(f"Main entities of {len(judged)} snapshots", header, rows)
 
 
 def known(work):
-    events, rows = table(work, "en_congress", "events"), []
-    for entity, day in KNOWN:
-        named = events[(events.period == day) & events.main_entities.map(lambda e: entity in e)]  # noqa: B023
-        rows += [(entity, day, row.entity, row.event) for row in named.head(1).itertuples()]
-    header = ["Entity", "Day", "The event's own entity", f"Rank of {len(events):,}"]
-    print_table("Known events", header, rows)
+    inputs, rows = {"en_congress": [source("en_congress")]}, []
+    if "HEFSPARK_TWEETS" in os.environ:
+        four = Path(os.environ["HEFSPARK_TWEETS"], "ja", "four.parquet")
+        inputs["ja_archives"] = [four, "--time-zone", "Asia/Tokyo"]
+    for corpus, arguments in inputs.items():
+        events = pd.read_parquet(ensure(work / corpus, "events", *arguments) / "events")
+        first = events.drop_duplicates("period")
+        for row in first[first.period.astype(str).isin(KNOWN[corpus])].itertuples():
+            rows.append(
+                (corpus, row.period, row.entity, row.mood, f"{row.event} of {len(events):,}")
+            )
+    print_table("The first event of known days", ["Posts", "Day", "Entity", "Mood", "Rank"], rows)
 
 
 def statements(work):
-    """Draws for a reader to judge, then the share right of the draws that were judged."""
-    english = [source(name) for name in ("en_congress", "en_crisis", "en_stocks", "en_everyday")]
-    tweets = pd.read_csv(DATA / "labels" / "xtopic_ja.csv").text.drop_duplicates()
-    drawn = {
-        "en": [pd.read_parquet(path).text.sample(6000, random_state=11) for path in english],
-        "ja": [pd.read_parquet(CORPORA["ja"]).text.sample(150_000, random_state=11), tweets],
-    }
-    for language, parts in drawn.items():
-        for kind, sheet in events_text.drawn_statements(list(pd.concat(parts)), language, 11):
-            sheet.to_csv(work / f"{language}_{kind}.csv", index=False)
-    judged = pd.read_csv(LABELS / "event_statements.csv", keep_default_na=False)
-    groups = judged.groupby(["language", "kind", "pattern"]).right
-    rows = [(" ".join(key), right.sum(), len(right)) for key, right in groups]
-    print_table(f"Model-labelled draws, now in {work}", ["Draw", "Right", "Of"], rows)
+    """Draw the statements of the events in `known`, for a reader to judge."""
+    known(work)
+    for corpus in (name for name in KNOWN if (work / name).exists()):
+        events = pd.read_parquet(work / corpus / "events")
+        for kind in ("actions", "opinions"):
+            said = pd.DataFrame(list(events[kind].explode().dropna()))
+            drawn = said.sample(frac=1, random_state=0)
+            sheet = drawn.groupby("pattern").head(50) if "pattern" in said else drawn.head(50)
+            sheet.to_csv(work / f"{corpus}_{kind}.csv", index=False)
+    print(f"The draws are in {work}.")
 
 
 def speed(work):
     rows = []
-    for command in ("events", "run"):
+    for command in ("events", "prepare"):
         timed = hefspark(command, source("en_congress"), "--out", work / f"timed-{command}")
         rows.append((command, f"{timed.seconds:.0f}", f"{timed.peak_gb:.1f}"))
     print_table("en_congress", ["Command", "Seconds", "Peak GB"], rows)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from common import DATA, print_table
 
 from hefspark.pipeline.events.gazetteer import Uses, build_gazetteer
-from hefspark.pipeline.events.names import english_names
+from hefspark.pipeline.events.names import spot_names
 from hefspark.pipeline.events.post_reader import Reader
 from hefspark.pipeline.events.tagger import tag
-from hefspark.pipeline.events.words import count_spellings, open_splitter, prose_of
+from hefspark.pipeline.events.words import Words
 from hefspark.text.tokenizer import TokenizerSpec
 
 GOLD_CLASSES = {"NOUN": "NN", "PROPN": "NN", "VERB": "VB", "AUX": "VB", "ADJ": "JJ", "ADV": "RB"}
@@ -65,12 +66,19 @@ def entity_spans(post):
     return words, set(map(tuple, spans))
 
 
+def spotted(words):
+    """The spans of names among words that are already split."""
+    stream = [*words, "\n"]
+    batch = Words("en", stream, [], np.arange(len(stream)), np.array([0, len(stream)]))
+    return list(zip(*spot_names(batch)[:2], strict=True))
+
+
 def spotting_scores(posts, left_out):
     counts = Counter()
     for words, wanted in map(entity_spans, posts.itertuples()):
         found, wanted = (
             {(start, end) for start, end in spans if words[start][0] not in left_out}
-            for spans in (english_names(words), wanted)
+            for spans in (spotted(words), wanted)
         )
         counts.update(found=len(found), wanted=len(wanted), exact=len(found & wanted))
         counts["touching"] += sum(any(a < d and c < b for c, d in wanted) for a, b in found)
@@ -91,12 +99,12 @@ def entities(work):
 
 def found_opinions(posts):
     """The posts with the `found` sign, `pattern` and `phrase` of the opinion on their target."""
-    nothing, spec, parts = Uses(Counter(), Counter(), Counter()), TokenizerSpec.create(), []
+    spec, parts = TokenizerSpec.create(), []
     for target, part in posts.groupby("target"):
-        reader = Reader(build_gazetteer({target: target}, nothing), spec)
-        for at, text in zip(part.index, prose_of(pa.array(part.text)).to_pylist(), strict=True):
-            opinions = reader.read(text, "en").statements.opinions
-            parts += [(at, one.sign, one.pattern, one.phrase) for one in opinions]
+        reader = Reader(build_gazetteer({target: target}, Uses.none()), spec)
+        readings = reader.read(pa.array(part.text), pa.array(["en"] * len(part)), [()] * len(part))
+        for at, reading in zip(part.index, readings, strict=True):
+            parts += [(at, o.sign, o.pattern, o.phrase) for o in reading.statements.opinions]
     found = pd.DataFrame(parts, columns=["at", "found", "pattern", "phrase"]).set_index("at")
     return posts.assign(sign=posts.label.map(SIGNS)).join(found).fillna({"found": 0})
 
@@ -116,17 +124,3 @@ def opinions(work):
         posts = found_opinions(gold("en_opinions", split))
         title = f"Opinions, {split} part, {(posts.sign != 0).sum():,} polar posts"
         print_table(title, header, opinion_scores(posts))
-
-
-def drawn_statements(texts, language, seed, size=100):
-    """Random actions and opinions of some posts, each with its post, for a reader to judge."""
-    spec, prose = TokenizerSpec.create(), prose_of(pa.array(texts)).to_pylist()
-    uses = count_spellings(prose, [language] * len(prose), open_splitter(spec))
-    repeated = Uses(*(Counter({key: n for key, n in one.items() if n > 1}) for one in uses))
-    reader = Reader(build_gazetteer({}, repeated), spec)
-    said = [(text, reader.read(text, language).statements) for text in dict.fromkeys(prose)]
-    for kind in ("actions", "opinions"):
-        table = pd.DataFrame(
-            {**s._asdict(), "post": t} for t, one in said for s in getattr(one, kind)
-        )
-        yield kind, table.sample(min(size, len(table)), random_state=seed)

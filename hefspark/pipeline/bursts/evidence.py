@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 _NEIGHBOURS = 31  # periods
-_LEAST_SPREAD = 1.0
+_MARGIN = 2.0  # on the variance, as one long post can bring more new words than the quantile shows
 
 
 def share_chance(posts: np.ndarray, all_posts: np.ndarray) -> np.ndarray:
@@ -31,6 +31,6 @@ def novelty_chance(new_words: np.ndarray, post_words: np.ndarray) -> np.ndarray:
     expected[has_words] += post_words[has_words] * usual.to_numpy()
     residuals = ((new_words - expected) / np.sqrt(expected))[has_words]
     # A quantile, so that the real news does not set the spread of chance.
-    spread = np.quantile(np.abs(residuals), 0.75) / stats.norm.ppf(0.875)
-    dispersion = 2 * max(spread, _LEAST_SPREAD) ** 2
+    spread = np.quantile(residuals, 0.7) / stats.norm.ppf(0.7)
+    dispersion = _MARGIN * max(spread, 1) ** 2
     return stats.nbinom.sf(new_words - 1, expected / (dispersion - 1), 1 / dispersion)

@@ -10,6 +10,7 @@ COUNTS = ["posts", "articles", "words", "post_words", "new_words"]
 _RATE_STEP = 2.0  # Kleinberg's s
 _LEVEL_COST = 1.0  # Kleinberg's γ
 _VOLUME_PERIODS = 61
+_LOOSEST_LEVEL = 0.05
 
 
 def usual_volume(posts: np.ndarray) -> np.ndarray:
@@ -82,11 +83,13 @@ def topic_series(
     by_share = np.where(is_enough, share_chance(posts, all_posts), 1)
     by_novelty = novelty_chance(new, post_words)
     by_novelty = np.where(has_memory & (is_enough | (articles > 0)), by_novelty, 1)
-    chance = np.minimum(by_share, by_novelty)
-    level = own.false_alarms / (2 * topics)  # each topic has two tests
+    level = own.false_alarms / (3 * topics)  # each topic has three tests
+    # A focused flag needs a burst, so fewer periods share the false alarms of its new words.
+    level_in_bursts = min(level * len(levels) / max(np.count_nonzero(levels), 1), _LOOSEST_LEVEL)
+    has_evidence = (by_share <= level) | (by_novelty <= max(level, level_in_bursts))
     is_unfocused = above_stopper(table["unfocused"].to_numpy() * has_memory, own.unfocused_alpha)
     return table.assign(
-        chance=chance,
-        flagged=above_stopper(table["focused"].to_numpy(), own.alpha) & (chance <= level),
+        chance=np.minimum(by_share, by_novelty),
+        flagged=above_stopper(table["focused"].to_numpy(), own.alpha) & has_evidence,
         flagged_unfocused=is_unfocused & (by_novelty <= level),
     )
