@@ -30,7 +30,6 @@ ASPECT_NAMES = (
     *("aspect", "aspects", "label", "labels", "category"),
     *("局面", "ラベル", "カテゴリ", "分類"),
 )
-_RANK = re.compile(r"0*([1-9]\d*)(?:[.,]0*|st|nd|rd|th|位)?")
 _MAX_ASPECTS = 1000
 
 
@@ -97,7 +96,7 @@ def _choices(
     spellings: dict[str, str] = {}
     for at, (row, _) in enumerate(table.rows):
         post = LabelledPost(texts[at], ids[at] or None, row, folds[at] or None)
-        annotator = spellings.setdefault(plain_name(annotators[at]), annotators[at])
+        annotator = spellings.setdefault(label_key(annotators[at]), annotators[at])
         for (rank, _), aspects in zip(file.aspects, named[at::count], strict=True):
             if aspects and not (post.id if by_id else post.text):
                 place = posts_column.place(at)
@@ -106,9 +105,10 @@ def _choices(
 
 
 def _rank(cell: str) -> int:
-    if found := _RANK.fullmatch(cell):
-        return int(found[1])
-    raise ValueError(cell)
+    rank = float(re.sub("(st|nd|rd|th|位)$", "", cell).replace(",", "."))
+    if rank < 1 or not rank.is_integer():
+        raise ValueError(cell)
+    return int(rank)
 
 
 def _ranked_from_one(choices: Iterable[Choice]) -> list[Choice]:

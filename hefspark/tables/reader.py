@@ -10,7 +10,7 @@ from typing import Any, cast
 from hefspark.errors import InputError
 from hefspark.settings import Settings
 from hefspark.store.locations import Location, Place, locate
-from hefspark.tables.delimited import Row, delimited_rows
+from hefspark.tables.delimited import DELIMITERS, Row, delimited_rows
 from hefspark.tables.frames import TableInput, frame_rows, is_frame, is_parquet, parquet_rows
 from hefspark.tables.json_values import document_values, json_layout, value_text
 from hefspark.tables.layout import Layout, body_rows, find_sheet_layout, find_text_layout, is_blank
@@ -119,6 +119,8 @@ def _content(location: Location) -> bytes:
         content = decompressed(io.BytesIO(content)).read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise _too_large(str(location), f"{MAX_BYTES >> 20} MB")
+    if max(map(content.count, DELIMITERS.encode())) > MAX_CELLS:  # they could all be on one row
+        raise _too_large(str(location), f"{MAX_CELLS:,} cells")
     return content
 
 

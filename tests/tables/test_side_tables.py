@@ -144,9 +144,12 @@ def test_a_headerless_table_keeps_its_first_row(saved):
     assert not table.has_header and table.column(1).cells == ["joy", "sadness"]
 
 
-@pytest.mark.parametrize(("row", "limit"), [(b"x" * 999 + b"\n", "1 MB"), (b"\n", "2,000 rows")])
+@pytest.mark.parametrize(
+    ("row", "limit"), [(b"x" * 999 + b"\n", "1 MB"), (b"\n", "2,000 rows"), (b",,", "5,000 cells")]
+)
 def test_a_file_that_expands_past_a_limit_is_refused(saved, monkeypatch, row, limit):
     monkeypatch.setattr(reader, "MAX_BYTES", 1 << 20)
     monkeypatch.setattr(reader, "MAX_ROWS", 2000)
+    monkeypatch.setattr(reader, "MAX_CELLS", 5000)
     with pytest.raises(InputError, match=f"over the limit of {limit}"):
         read_table(saved(gzip.compress(b"text\n" + row * 3000)), Settings())
