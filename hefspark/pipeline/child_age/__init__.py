@@ -13,10 +13,10 @@ from hefspark.classify.classifier import KIND, Classifier
 from hefspark.classify.examples import Examples
 from hefspark.corpus.readers import ReadAccount
 from hefspark.corpus.source import PostInput, PostSource
-from hefspark.corpus.text_columns import has_keyword, masked
+from hefspark.corpus.text_columns import has_keyword
 from hefspark.errors import InputError, LabelError
 from hefspark.pipeline import classify
-from hefspark.pipeline.child_age.age_posts import AgePost, surest
+from hefspark.pipeline.child_age.age_posts import AgePost, surest, without_authors
 from hefspark.pipeline.child_age.estimates import SOURCES, estimate_ages
 from hefspark.pipeline.child_age.parenting_posts import SIDES, select_parenting, stated_examples
 from hefspark.pipeline.child_age.phrases import AGES
@@ -76,9 +76,10 @@ def child_age(
         }
         with spark_step(spark, "Estimating ages"):
             aged = estimate_ages(selected, classifiers, options.min_probability)
-            if not options.authors:
-                aged = aged.drop("user_id").withColumn("text", masked())
-            shown = stored(aged.drop(*settings.scores.hidden), workspace.staging / _POSTS)
+            aged = aged if options.authors else without_authors(aged)
+            shown = stored(
+                aged.drop("screen_name", *settings.scores.hidden), workspace.staging / _POSTS
+            )
             result = _counted(shown, account, trained)
             write_child_age_report(workspace.staging, result, shown, settings)
         return result

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from hefspark.classify.examples import Example
+from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.pipeline.child_age.phrases import LABELS
 from hefspark.pipeline.child_age.stated_ages import read_ages
 from hefspark.pipeline.child_age.terms import Terms
@@ -17,6 +18,7 @@ from hefspark.text.normal_form import clean
 
 SIDES = ("post", "profile")
 
+_KEPT = ["id", "text", "created_at", "user_id", "screen_name"]
 _READ_CHARACTERS = 3000
 _POSTS_AN_AUTHOR = 20  # or a bot would be most of an age
 _MAX_EXAMPLES = 50_000
@@ -24,22 +26,18 @@ _MAX_EXAMPLES = 50_000
 
 def select_parenting(posts: DataFrame, terms: Terms) -> DataFrame:
     """Keep own posts where either side is about parenting. Elsewhere `<side>_masked` is null."""
-    own = posts.where("NOT is_retweet").select("id", "text", "created_at", "user_id", "profile")
+    own = posts.where("NOT is_retweet").select(*_KEPT, "profile")
+    kept = ", ".join(f"{name} {POST_COLUMNS[name]}" for name in _KEPT)
     added = ", ".join(f"{side}_masked string, {side}_ages array<int>" for side in SIDES)
+    names = [*_KEPT, *(f"{side}_{name}" for side in SIDES for name in ("masked", "ages"))]
 
     def select(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             post, profile = (_read(batch[name], terms) for name in ("text", "profile"))
-            names = [
-                *batch.schema.names[:4],
-                *(f"{s}_{x}" for s in SIDES for x in ("masked", "ages")),
-            ]
-            read = pa.record_batch([*batch.columns[:4], *post, *profile], names)
+            read = pa.record_batch([*batch.select(_KEPT).columns, *post, *profile], names)
             yield read.filter(pc.or_(post[0].is_valid(), profile[0].is_valid()))
 
-    return own.mapInArrow(
-        select, f"id string, text string, created_at timestamp, user_id string, {added}"
-    )
+    return own.mapInArrow(select, f"{kept}, {added}")
 
 
 def _read(texts: pa.Array, terms: Terms) -> tuple[pa.Array, pa.Array]:

@@ -123,7 +123,7 @@ def write_classifiers(
     trained = train_methods(posts.examples, tokenizer, settings, spread)
     for tested in trained.methods:
         tested.classifier.save(folder)
-    tables = result_tables(trained, with_text=settings.scores.text_and_author)
+    tables = result_tables(trained, posts.screen_names, with_text=settings.scores.text_and_author)
     for name, table in tables.items():
         write_small_table(table, folder / name)
     result = TrainingResult.of(posts, trained)

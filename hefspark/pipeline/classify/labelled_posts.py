@@ -1,7 +1,7 @@
 """Labelled posts, read on the driver so that what is wrong shows before Spark starts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class LabelledPosts(NamedTuple):
     rows: int
     unlabelled: int = 0
     grouped_by: str | None = None
+    screen_names: Collection[str] = ()
 
 
 def read_labelled_posts(source: PostSource, columns: Columns, scratch: Location) -> LabelledPosts:
@@ -81,7 +82,7 @@ def read_labelled_posts(source: PostSource, columns: Columns, scratch: Location)
         sum(not p.labels for p in posts),
     )
     grouped_by = (columns.group or "author") if any(post.group for post in labelled) else None
-    return LabelledPosts(examples, len(rows), unlabelled, grouped_by)
+    return LabelledPosts(examples, len(rows), unlabelled, grouped_by, set(table["screen_name"]))
 
 
 def _as_files(source: PostSource, scratch: Location) -> Inputs:

@@ -1,6 +1,7 @@
 """What training found, as the tables of `TrainingResult`."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 
 import numpy as np
@@ -16,13 +17,16 @@ from hefspark.classify.search import Candidate
 from hefspark.classify.splits import TEST
 from hefspark.classify.train import Trained
 from hefspark.store.parquet import from_pandas
-from hefspark.text.mask import as_text_array
+from hefspark.text.handles import could_be_handle
+from hefspark.text.mask import MENTION, as_text_array
 
 _TELLING_WORDS, _LEAST_GROUPS_OF_A_WORD = 15, 3
 _WORD_SCHEMA = pa.schema({"label": pa.string(), "word": pa.string(), "z": pa.float64()})
 
 
-def result_tables(trained: Trained, *, with_text: bool) -> dict[str, pa.Table]:
+def result_tables(
+    trained: Trained, screen_names: Collection[str], *, with_text: bool
+) -> dict[str, pa.Table]:
     examples = trained.examples
     actual, names = examples.targets[trained.folds == TEST], [*examples.labels, None]
     metrics, classes, confusion = [], [], []
@@ -51,7 +55,7 @@ def result_tables(trained: Trained, *, with_text: bool) -> dict[str, pa.Table]:
         "classes": from_pandas(pd.concat(classes)),
         "confusion": pa.Table.from_pylist(confusion),
         "search": pa.Table.from_pylist([*map(_candidate, trained.candidates)]),
-        "words": pa.Table.from_pylist([*_telling_words(trained)], _WORD_SCHEMA),
+        "words": pa.Table.from_pylist([*_telling_words(trained, screen_names)], _WORD_SCHEMA),
         "predictions": _predictions(trained, with_text),
     }
 
@@ -81,16 +85,23 @@ def _predictions(trained: Trained, with_text: bool) -> pa.Table:
     )
 
 
-def _telling_words(trained: Trained) -> Iterator[dict[str, str | float]]:
-    """By a z-test of the label's share among the training posts that have the term."""
+def _telling_words(
+    trained: Trained, screen_names: Collection[str]
+) -> Iterator[dict[str, str | float]]:
+    """Rank terms by a z-test of the label's share among the training posts that have the term."""
     counts, words = trained.counts["terms"]
     is_seen = trained.folds != TEST
     targets, groups = trained.examples.targets[is_seen], trained.examples.groups[is_seen]
     present = counts.sign()
     posts = present.sum(axis=0)
     members = sparse.csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
-    # What few authors write may identify them.
+    # What few authors write may identify them, and an account's name does.
     is_shared = (members @ present).sign().sum(axis=0) >= _LEAST_GROUPS_OF_A_WORD
+    mentioned = (name for post in trained.examples.posts for name in re.findall(MENTION, post.text))
+    accounts = {name.lstrip("@").lower() for name in (*screen_names, *mentioned)}
+    is_shared &= np.array(
+        [not (w.lstrip("#") in accounts and could_be_handle(w)) for w in words.to_pylist()], bool
+    )
     for label, has_it in zip(trained.examples.labels, targets.T, strict=True):
         share = has_it.mean()
         z = is_shared * (has_it @ present - share * posts) / np.sqrt(posts * share * (1 - share))

@@ -20,7 +20,7 @@ from hefspark.pipeline.impact.activity import ACTIVITY, PROFILE, author_totals
 from hefspark.pipeline.impact.authors import require_enough, with_features
 from hefspark.pipeline.impact.clusters import cluster_terms
 from hefspark.pipeline.impact.features import FeatureSpace
-from hefspark.pipeline.impact.groups import compare_groups, most_relevant, rank_features, tone
+from hefspark.pipeline.impact.groups import compare_groups, rank_features, relevant, tone
 from hefspark.pipeline.impact.predictions import collect_sample, with_predictions
 from hefspark.pipeline.impact.regression import Sample, cross_validate
 from hefspark.pipeline.impact.report import write_impact_report
@@ -144,7 +144,7 @@ def _learn(
         mean_impact=scores.mean(),
         sd_impact=scores.std(),
         has_skill=validation.has_skill,
-        most_relevant=most_relevant(ranked),
+        most_relevant=tuple(relevant(ranked)["feature"].head(5)),
     )
     filters = str(analysis.filters)
     write_impact_report(staging, tables, result, scores, validation.predicted, filters, settings)

@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.cluster import spectral_clustering
 from threadpoolctl import threadpool_limits
 
+from hefspark.corpus.account_names import without_account_names
 from hefspark.model.term_tables import count_terms
 from hefspark.spark.collect import reduce_batches
 from hefspark.store.locations import Location
@@ -33,9 +34,11 @@ def cluster_terms(
     each = posts.dropna(subset="user_id").select("user_id", F.explode(terms).alias("term"))
     uses = each.groupBy("user_id", "term").agg(F.count("*").cast("int").alias("uses"))
     uses = stored(uses, scratch / "uses")
-    shared = uses.groupBy("term").count().filter(F.col("count") >= _LEAST_AUTHORS)
-    commonest = shared.orderBy(F.desc("count"), "term").limit(_VOCABULARY)
-    vocabulary = [row.term for row in commonest.collect()]
+    counted = uses.groupBy("term").agg(F.count("*").alias("authors"), F.sum("uses").alias("posts"))
+    shared = counted.filter(F.col("authors") >= _LEAST_AUTHORS).orderBy(F.desc("authors"), "term")
+    rows = shared.take(_VOCABULARY)
+    commonest = pa.table({name: [row[name] for row in rows] for name in ("term", "posts")})
+    vocabulary = without_account_names(commonest, posts)["term"].to_pylist() if rows else []
     # Each set of terms counts once, or retweets and templates would make their own clusters.
     count, pairs = reduce_batches(
         posts.select(F.sort_array(terms).alias("terms")).distinct(),

@@ -14,7 +14,7 @@ Comparison = tuple[str, dict[str, pd.Series]]
 """A title, and which authors are in each of two named groups."""
 
 _FEATURES_COMPARED, _RELEVANT_CLUSTERS = 6, 3
-_NAMED_FEATURES, _LEAST_SHARE_OF_TOP = 5, 0.1
+_LEAST_SHARE_OF_TOP = 0.1
 _LEAST_GROUP = 10
 _LEAST_LEAD = 2  # one word is often there by chance
 
@@ -33,10 +33,9 @@ def rank_features(
     return table.sort_values("relevance", ascending=False, kind="stable", ignore_index=True)
 
 
-def most_relevant(ranked: pd.DataFrame) -> tuple[str, ...]:
-    """Name the first few features, less those that hardly matter beside the first."""
-    matters = ranked["relevance"] >= _LEAST_SHARE_OF_TOP * ranked["relevance"].max()
-    return tuple(ranked["feature"][matters].head(_NAMED_FEATURES))
+def relevant(ranked: pd.DataFrame) -> pd.DataFrame:
+    """Keep the features that matter beside the first. Without skill, none does."""
+    return ranked[ranked["relevance"] >= _LEAST_SHARE_OF_TOP * ranked["relevance"].max()]
 
 
 def compare_groups(
@@ -49,7 +48,7 @@ def compare_groups(
     """A row for each group, with a histogram of its impact. Small groups are left out."""
     edges, ranked = np.histogram_bin_edges(impact, "sturges"), ranked.dropna(subset="relevance")
     kinds = {
-        "feature": _by_feature(authors, ranked),
+        "feature": _by_feature(authors, relevant(ranked)),
         "behaviour": [*_by_interaction(authors), *_by_topics(space, authors, ranked, settings)],
     }
     rows = []
@@ -108,9 +107,9 @@ def _by_topics(
     if not space.clusters:
         return
     shares = authors.iloc[:, space.columns("cluster")]
-    relevant = ranked["feature"][ranked["kind"] == "cluster"].head(_RELEVANT_CLUSTERS)
-    if "link_share" in authors and len(relevant):
-        discuss, _ = high_and_low(shares[relevant].sum(axis=1))
+    leading = ranked["feature"][ranked["kind"] == "cluster"].head(_RELEVANT_CLUSTERS)
+    if "link_share" in authors and len(leading):
+        discuss, _ = high_and_low(shares[leading].sum(axis=1))
         many, few = high_and_low(authors["link_share"].where(discuss))
         yield "Links in the most relevant topics", {"many links": many, "few links": few}
 

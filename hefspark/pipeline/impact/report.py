@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hefspark.pipeline.impact.groups import relevant
 from hefspark.pipeline.impact.result import ImpactResult
 from hefspark.pipeline.impact.settings import ImpactSettings
 from hefspark.report import charts
@@ -28,7 +29,7 @@ def write_impact_report(
     settings: Settings,
 ) -> None:
     page = Page("impact/report.html", settings)
-    _, top = page.wording, tables["features"].head(_FEATURES)
+    _, top = page.wording, relevant(tables["features"]).head(_FEATURES)
     top = top.assign(title=top["title"].map(_.name), kind=top["kind"].map(_.name))
     groups, mean = tables["groups"], result.mean_impact
     counts, edges = np.histogram(impact, "rice")

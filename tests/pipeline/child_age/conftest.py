@@ -60,7 +60,7 @@ def sample_posts():
             child = draw.choice(PHRASES[age]) if number else "娘"
             doings = "。".join(draw.sample(DOINGS[age], 2))
             text = f"@{author}_friend {draw.choice(TIMES)}、{child}の話。{doings}"
-            text += " hanako.sato@example.org"
+            text += " hanako.sato@example.org" + f" by {author.upper()}" * (number == 0)
             rows.append((f"{author[7:]}-{number}", text, author, profile))
     rows += [
         ("unstated", "息子がランドセルを選んだ。乳歯が抜けた", "a", None),
@@ -73,4 +73,5 @@ def sample_posts():
         ("retweet", "RT @someone: 2歳児の息子が床で大の字", "h", None),
         ("weather", "今日は雨", "i", None),
     ]
-    return pd.DataFrame(rows, columns=["id", "text", "user_id", "profile"])
+    posts = pd.DataFrame(rows, columns=["id", "text", "user_id", "profile"])
+    return posts.assign(screen_name=posts.user_id)

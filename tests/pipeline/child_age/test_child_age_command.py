@@ -64,7 +64,13 @@ def test_an_authors_posts_are_all_on_one_side_of_the_test(run, parenting_posts):
 def test_no_output_names_an_author_or_quotes_a_profile(run):
     tables = [pd.read_parquet(part).to_csv() for part in run[0].rglob("*.parquet")]
     pages = [file.read_text() for file in run[0].rglob("*.*") if file.suffix in (".html", ".json")]
-    assert not any(re.search("parent_|在住。|hanako", text) for text in (*tables, *pages))
+    assert not any(re.search("parent_|PARENT_|在住。|hanako", text) for text in (*tables, *pages))
+
+
+def test_the_report_quotes_each_age_and_says_which_classifier_is_unused(run, visit):
+    page = visit(run[0])
+    assert "4歳の娘と1歳の息子が夜泣き" in page.inner_text("#example-posts")
+    assert page.inner_text("#how-ages-are-predicted").count("It is not used") == 1
 
 
 def test_an_age_is_listed_without_training_again(run, capsys):

@@ -83,6 +83,8 @@ def made(tmp_path_factory):
         for _ in range(1 if n < 5 else 3 + n % 4)
     ]
     posts = pd.DataFrame(posts, columns=["user_id", "text"])
+    posts["screen_name"] = posts.user_id.replace("author0", "qzuser")
+    posts.loc[posts.text.str.contains("rain"), "text"] += " qzuser"
     posts.assign(id=posts.index, geo_enabled=posts.user_id > "author5").to_parquet(
         folder / "p.parquet"
     )
@@ -135,10 +137,10 @@ def test_each_authors_share_is_in_the_cluster_of_their_topic(out):
     assert np.stack(users.cluster_shares)[:, weather].tolist() == is_odd.tolist()
 
 
-def test_the_report_compares_groups_and_names_no_author(out):
-    page = (out / "report.html").read_text()
-    assert "<h3>Posts in all history</h3>" in page
-    assert "author12" not in page
+def test_the_report_compares_by_what_is_relevant_and_names_no_author(out, visit):
+    page = visit(out)
+    assert page.locator("#high-and-low h3").all_inner_texts() == ["Posts in all history"]
+    assert "qzuser" not in page.inner_text("main") and "author12" not in page.content()
 
 
 def test_a_model_with_no_skill_names_no_relevant_feature(spark, made):

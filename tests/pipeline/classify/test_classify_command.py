@@ -53,7 +53,7 @@ def test_the_stored_model_repeats_its_test_predictions(trained):
     np.testing.assert_allclose(found, tested[["p_b_liked", "p_disliked"]], atol=1e-6)
 
 
-def test_executors_label_posts_and_leave_out_what_the_model_cannot_read(trained, tmp_path):
+def test_executors_label_posts_and_leave_out_what_the_model_cannot_read(trained, tmp_path, visit):
     texts = ["not good at all", "very good", "https://t.co/x", "今日はgoodな天気ですね"]
     pd.DataFrame({"id": list("abcd"), "text": texts}).to_parquet(tmp_path / "new.parquet")
     out, new = tmp_path / "out", str(tmp_path / "new.parquet")
@@ -64,11 +64,12 @@ def test_executors_label_posts_and_leave_out_what_the_model_cannot_read(trained,
     found = pd.read_parquet(out / "predictions").sort_values("id")
     assert found.predicted.tolist() == ["disliked", "<b>liked", None, None]
     manifest = json.loads((out / "manifest.json").read_text())
+    assert "some of the surest of 1 posts" in visit(out).inner_text("#examples")
     assert (manifest["labels"], manifest["unlabelled"]) == ({"<b>liked": 1, "disliked": 1}, 2)
 
 
 def test_a_classifier_of_format_1_gives_the_probabilities_it_gave_then(spark):
-    stored = Path(__file__).parents[1] / "production" / "format_1"
+    stored = Path(__file__).parents[2] / "production" / "format_1"
     expected = pd.read_csv(stored / "expected_labels.csv")
     for method, rows in expected.groupby("method"):
         classifier = Classifier.load(stored / "classifier", method)

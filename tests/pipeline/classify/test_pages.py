@@ -10,8 +10,8 @@ from hefspark.text.tokenizer import TokenizerSpec
 
 def test_the_confusion_matrix_shows_its_counts_and_names_stay_text(visit, tmp_path, monkeypatch):
     labels = [("<img src=x>",), ("熱",), ("<img src=x>", "熱"), ()]
-    words = ["cough", "fever", "cough fever", "sunshine"]
-    posts = [Example(None, f"@someone {words[n % 4]} day {n}", labels[n % 4]) for n in range(60)]
+    words = ["cough qzuser", "fever", "cough fever", "sunshine"]
+    posts = [Example(None, f"@qzuser {words[n % 4]} day {n}", labels[n % 4]) for n in range(60)]
     settings = Settings(classify={"methods": "svm", "folds": 2})
     monkeypatch.setattr(classify, "on_spark", lambda settings, *work: in_process(*work))
     read = classify.LabelledPosts(Examples.of(posts, True, 4), 60)
@@ -21,3 +21,4 @@ def test_the_confusion_matrix_shows_its_counts_and_names_stay_text(visit, tmp_pa
     assert sum(map(int, shown)) == pd.read_parquet(tmp_path / "confusion").posts.sum() > 0
     assert page.locator("main img").count() == 0
     assert "<img src=x>" in page.locator("#words").inner_text()
+    assert "cough" in page.inner_text("#words") and "qzuser" not in page.inner_text("#words")

@@ -38,7 +38,7 @@ def read(frame, path, **columns):
     ],
 )
 def test_every_layout_of_several_labels_reads_the_same(name, frame, columns, tmp_path):
-    examples, _, unlabelled, _ = read(frame, tmp_path / name, labels=columns)
+    examples, _, unlabelled, *_ = read(frame, tmp_path / name, labels=columns)
     assert [list(post.labels) for post in examples.posts] == SETS
     assert examples.multi_label and unlabelled == 4
 
@@ -70,7 +70,7 @@ def test_a_frame_is_read_as_a_file_is(tmp_path):
 
 def test_unlabelled_rows_and_rare_labels_are_left_out_and_counted(tmp_path):
     frame = POSTS.assign(label=["a", "b"] * 7 + ["typo", None])
-    examples, _, unlabelled, _ = read(frame, tmp_path / "posts.csv")
+    examples, _, unlabelled, *_ = read(frame, tmp_path / "posts.csv")
     assert (examples.labels, examples.rare_labels) == (["a", "b"], {"typo": 1})
     assert (len(examples.posts), unlabelled, examples.multi_label) == (14, 1, False)
 
@@ -78,7 +78,7 @@ def test_unlabelled_rows_and_rare_labels_are_left_out_and_counted(tmp_path):
 @pytest.mark.parametrize(("authors", "grouped_by"), [(8, "author"), (2, None)])
 def test_posts_are_split_by_author_if_there_are_enough(authors, grouped_by, tmp_path):
     frame = POSTS.assign(label=["a", "b"] * 8, user_id=[n % authors for n in range(16)])
-    examples, _, _, found = read(frame, tmp_path / "posts.csv")
+    examples, _, _, found, _ = read(frame, tmp_path / "posts.csv")
     assert found == grouped_by
     assert len(set(examples.groups)) == (authors if grouped_by else 16)
 
