@@ -1,10 +1,14 @@
 """Which labelled posts a stored model learned from, and so must not be tested on."""
 
+import pyarrow.dataset as ds
+
 from hefspark.store.locations import Location
-from hefspark.store.parquet import read_small_table
 
 
 def training_hashes(folder: Location) -> set[str] | None:
     """Read the `post_hashes` kept with a model or its scores. Format 1 keeps none."""
     table = folder / "training_posts"
-    return set(read_small_table(table)["hash"].to_pylist()) if table.exists() else None
+    if not table.exists():
+        return None
+    with table.local_copy() as path:
+        return set(ds.dataset(path).to_table()["hash"].to_pylist())

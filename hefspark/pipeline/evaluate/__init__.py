@@ -50,7 +50,7 @@ def evaluate(
         if kind == "model":
             evaluation = evaluate_model(folder, given, settings)
         elif kind == "scores":
-            evaluation = evaluate_scores(folder, manifest, given, settings)
+            evaluation = evaluate_scores(folder, given, settings)
         else:
             evaluation = _cross_validate(folder, manifest, given, settings, workspace)
         tables = dict(evaluation.tables)

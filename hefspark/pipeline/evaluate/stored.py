@@ -1,12 +1,12 @@
 """Evaluating what is already trained: a stored model, or a table that one has scored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hefspark.aspects.labels import Labels
 from hefspark.errors import LabelError
@@ -14,14 +14,11 @@ from hefspark.evaluation.results import Evaluation, Predicted, Tested, evaluatio
 from hefspark.evaluation.training_posts import training_hashes
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.columns import column_name
-from hefspark.pipeline.score import SCORES
+from hefspark.scores.questions import Question
+from hefspark.scores.table import Scores
 from hefspark.settings import Settings
-from hefspark.spark.batches import column
 from hefspark.spark.executors import batched, on_spark
-from hefspark.spark.progress import spark_step
-from hefspark.spark.session import get_spark
 from hefspark.store.locations import Location
-from hefspark.store.manifest import Manifest
 from hefspark.text.same_post import post_hashes, post_numbers
 from hefspark.text.tokenizer import open_tokenizer
 
@@ -50,13 +47,9 @@ def evaluate_model(folder: Location, labels: Labels, settings: Settings) -> Eval
     return _evaluate("model", folder, labels, model.predict_proba(labels.texts))
 
 
-def evaluate_scores(
-    folder: Location, manifest: Manifest, labels: Labels, settings: Settings
-) -> Evaluation:
+def evaluate_scores(folder: Location, labels: Labels, settings: Settings) -> Evaluation:
     """Join the labels to the scores in `folder`. They have its aspects, and an id for each post."""
-    spark = get_spark(settings)
-    with spark_step(spark, "Joining the labels to the scores"):
-        found = _labelled_rows(spark.read.parquet((folder / SCORES).pattern), labels)
+    found = _labelled_rows(Scores.open(folder, settings), labels)
     matched = labels.subset(at for at, post in enumerate(labels.posts) if post.id in found.index)
     if not matched:
         raise LabelError(
@@ -67,9 +60,7 @@ def evaluate_scores(
     texts = found["text"].tolist()
     _check_same_posts(matched, texts, found["versions"].to_numpy())
     posts = [p._replace(text=p.text or text) for p, text in zip(matched.posts, texts, strict=True)]
-    stored = found.drop(columns=["text", "versions"]).to_numpy(float)
-    # The shares of format 1 hold equation 9's constant.
-    shares = np.maximum(stored - manifest.get("smoothing", 0) / len(labels.aspects), 0)
+    shares = found[[*map(column_name, labels.aspects)]].to_numpy(float)
     evaluation = _evaluate("scores", folder, replace(matched, posts=posts), shares)
     return replace(evaluation, missing=len(labels) - len(matched))
 
@@ -90,19 +81,20 @@ def _evaluate(method: str, folder: Location, labels: Labels, shares: np.ndarray)
     return replace(evaluation, trained_on=int(is_seen.sum()), is_held_out=not is_seen.all())
 
 
-def _labelled_rows(scores: DataFrame, labels: Labels) -> pd.DataFrame:
-    """By id: the number of differing rows, then `text` and the probabilities of one of them."""
-    ids = scores.sparkSession.createDataFrame([(post.id,) for post in labels.posts], "id string")
-    text = F.coalesce("text", F.lit("")) if "text" in scores.columns else F.lit("")
-    names = [column_name(aspect) for aspect in labels.aspects]
-    rows = (
-        scores.join(F.broadcast(ids), "id", "left_semi")
-        .select("id", F.struct(text.alias("text"), *map(column, names)).alias("post"))
-        .groupBy("id")
-        .agg(F.count_distinct("post").alias("versions"), F.first("post").alias("post"))
-        .select("id", "versions", "post.*")
-    )
-    return pd.DataFrame(rows.collect(), columns=rows.columns).set_index("id")
+def _labelled_rows(scores: Scores, labels: Labels) -> pd.DataFrame:
+    """By id: `text` and the shares of a scored post, and how many differing rows have that id."""
+    names = ["id", *{"text"}.intersection(scores.columns), *map(column_name, labels.aspects)]
+    ids = pa.array([post.id for post in labels.posts], pa.string())
+
+    def merged(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat([part for part in parts if len(part)] or [pd.DataFrame(columns=names)])
+
+    def with_those_ids(batch: pa.RecordBatch) -> pd.DataFrame:
+        return batch.select(names).filter(pc.is_in(batch["id"], ids)).to_pandas()
+
+    rows = scores.ask(Question(names, with_those_ids, merged)).drop_duplicates()
+    rows = rows.assign(text=rows.get("text", "")).fillna({"text": ""}).set_index("id")
+    return rows[~rows.index.duplicated()].assign(versions=rows.index.value_counts())
 
 
 def _check_same_posts(labels: Labels, texts: list[str], versions: np.ndarray) -> None:
