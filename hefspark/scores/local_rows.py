@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BATCH_ROWS = 1 << 20
+_SMALL_BATCH = 50_000
 
 Columns = Mapping[str, pa.ChunkedArray]
 
@@ -88,7 +89,9 @@ class LocalRows:
 
     def table(self, names: Sequence[str]) -> pa.Table:
         if missing := [name for name in names if name not in self._kept]:
-            fresh = pa.table(self.read(missing)).combine_chunks()
+            fresh = pa.table(self.read(missing))
+            if len(fresh) < _SMALL_BATCH * fresh.column(0).num_chunks:  # such as a part a day
+                fresh = fresh.combine_chunks()
             self._kept.update(zip(fresh.column_names, fresh.columns, strict=True))
         return pa.table({name: self._kept[name] for name in names})
 

@@ -143,7 +143,7 @@ def _test_aspects(
     covers = pa.repeat(SAMPLING_AND_MODEL if checks else SAMPLING, len(measure.names))
     tests = found.columns(len(measure.names))
     table = pa.table({"aspect": measure.names, **tests, "interval_covers": covers})
-    table = table.take(np.lexsort((-np.abs(tests["difference"]), tests["p_value"])))
+    table = table.take(found.surest_first())
     paired = "paired_" * design.is_paired
     sizes, people = (totals.sides[paired + name].round() for name in ("posts", "authors"))
     described = [

@@ -36,16 +36,27 @@ class Differences(NamedTuple):
     def columns(self, tests: int) -> dict[str, np.ndarray]:
         """The columns of a table. Intervals and p-values allow for so many tests, by Bonferroni."""
         first, second = self.shares
-        error = np.sqrt(np.maximum(self.variance, 1e-18))
-        reach = t_limit(LEVEL / tests, self.freedom) * error
+        reach = t_limit(LEVEL / tests, self.freedom) * self._error
         return {
             "first": first,
             "second": second,
             "difference": second - first,
             "low": np.maximum(second - first - reach, -1),
             "high": np.minimum(second - first + reach, 1),
-            "p_value": np.minimum(tests * t_tails((second - first) / error, self.freedom), 1),
+            "p_value": np.minimum(tests * self._tails, 1),
         }
+
+    def surest_first(self) -> np.ndarray:
+        """The order of the p-values, as they are before many are raised to 1."""
+        return np.lexsort((-np.abs(self.shares[1] - self.shares[0]), self._tails.round(12)))
+
+    @property
+    def _error(self) -> np.ndarray:
+        return np.sqrt(np.maximum(self.variance, 1e-12))
+
+    @property
+    def _tails(self) -> np.ndarray:
+        return t_tails((self.shares[1] - self.shares[0]) / self._error, self.freedom)
 
 
 def choose_design(

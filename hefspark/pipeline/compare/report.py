@@ -63,8 +63,6 @@ def write_compare_page(
     if result.by in _AUTHOR_COLUMNS:  # the page says that it names no author
         side_names = _("the first account"), _("the second account")
     changed = sorted((r for r in aspects if r["differs"]), key=lambda r: -abs(r["difference"]))
-    topics = [row | {"size": abs(row["score"])} for row in topics]
-    changed_topics = [row for row in topics if row["differs"]]
     terms = tables[TERMS].to_pylist()
     leaning = [[row for row in terms if sign * row["score"] > 0] for sign in (-1, 1)]
     page.write(
@@ -98,9 +96,7 @@ def write_compare_page(
         ],
         topics=topics,
         quoted_topics=[
-            (row, quotes("topic", row["topic"]))
-            for row in (changed_topics or topics)[:_QUOTED_TOPICS]
-            if has_quotes
+            (row, quotes("topic", row["topic"])) for row in topics[:_QUOTED_TOPICS] if has_quotes
         ],
     )
 
@@ -112,7 +108,7 @@ def _rows(tests: pa.Table) -> list[dict]:
         | {
             "differs": row["p_value"] < LEVEL,
             "points": 100 * row["difference"],
-            "interval": f"{100 * row['low']:+.1f} … {100 * row['high']:+.1f}",
+            "interval": f"{100 * row['low']:+z.1f} … {100 * row['high']:+z.1f}",
             "p": p_text(row["p_value"]).removeprefix("= "),
         }
         for row in tests.to_pylist()

@@ -23,7 +23,6 @@ _TEST_COLUMNS = {
     "interval_covers": "Either `sampling only` or, for aspects with `--check`, `sampling and the "
     "model's errors`.",
 }
-_SCORE = "The weighted log odds ratio as a z-score; positive toward the second side. It only ranks."
 
 
 class Side(Record):
@@ -59,18 +58,19 @@ class CompareResult(AnswerResult):
                 "first": "The share of the first side's posts that have it.",
                 "second": "The same for the second side.",
                 "difference": "`second` less `first`.",
-                "score": _SCORE,
+                "score": "The weighted log odds ratio over its standard error, which ranks the "
+                "terms. It is positive toward the second side.",
                 "first_posts": "The number of the first side's sampled posts that have it.",
                 "second_posts": "The same for the second side.",
             },
         ),
         TOPICS: TableDoc(
-            meaning="One of the topics that differ most. Its tests allow for all the topics.",
+            meaning="One of the topics that differ most, surest first. Its test allows for the "
+            "number of all the topics.",
             columns={
                 "topic": "The topic's number.",
                 "terms": "Its top terms.",
                 **_TEST_COLUMNS,
-                "score": _SCORE,
             },
         ),
     }

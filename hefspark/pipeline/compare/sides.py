@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 
-from hefspark.corpus.periods import local_hours, time_limit
+from hefspark.corpus.periods import time_limit
 from hefspark.errors import InputError
 from hefspark.scores.filters import has_value
 from hefspark.scores.grouping import Grouping
@@ -40,9 +41,13 @@ class Sides:
         """Before a day or a time, and from it on."""
         if "created_at" not in scores.columns:
             raise InputError("--split needs times, and there is no column created_at.")
-        moment = time_limit(split, "--split", scores.time_zone).timestamp()
-        columns = ["created_at", *["has_time"] * scores.has("has_time")]
-        test = partial(_before_and_after, moment, scores.time_zone, scores.has("has_time"))
+        moment = day = time_limit(split, "--split", scores.time_zone)
+        if scores.has("has_time"):
+            day = time_limit(
+                moment.astimezone(ZoneInfo(scores.time_zone)).date(), "", scores.time_zone
+            )
+        columns = ["created_at", *["has_time"] * (day < moment)]
+        test = partial(_before_and_after, moment.timestamp(), day.timestamp())
         return cls(None, (str(split), str(split)), columns, test)
 
     @classmethod
@@ -78,18 +83,14 @@ def listed(by: str, scores: Scores) -> str:
     return f"The posts have {', '.join(map(repr, values[:_LISTED_VALUES])) or 'no value'}{more}."
 
 
-def _before_and_after(
-    moment: float, time_zone: str, may_lack_time: bool, batch: pa.RecordBatch
-) -> np.ndarray:
+def _before_and_after(moment: float, start_of_day: float, batch: pa.RecordBatch) -> np.ndarray:
+    """A post that has only a day is on neither side of a time within that day."""
     times = batch["created_at"].cast(pa.timestamp("us", "UTC"), safe=False)
-    after = times.cast(pa.int64()).to_numpy(False) - round(moment * 1e6)
-    is_before = after < 0
-    if may_lack_time and not batch["has_time"].fill_null(True).to_numpy(False).all():
-        # A post that has only a day is on neither side of a time within that day.
-        day = local_hours(pa.array([round(moment * 1e6)]), time_zone)[0] // 24
-        is_that_day = local_hours(times, time_zone).data // 24 == day
-        is_before &= ~is_that_day | batch["has_time"].fill_null(True).to_numpy(False)
-    return np.array([is_before, after >= 0])
+    seconds = times.cast(pa.int64()).to_numpy(False) / 1e6
+    is_before = seconds < moment
+    if start_of_day < moment:
+        is_before &= (seconds < start_of_day) | batch["has_time"].fill_null(True).to_numpy(False)
+    return np.array([is_before, seconds >= moment])
 
 
 def _in_groups(grouping: Grouping, groups: Sequence[str], batch: pa.RecordBatch) -> np.ndarray:

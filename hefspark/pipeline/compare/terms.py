@@ -47,13 +47,13 @@ def differing_terms(sample: pa.Table, count: int) -> pa.Table:
 
     def count_once_for(holders: np.ndarray) -> np.ndarray:
         """(2, terms) how many of the holders have each term, on each side."""
-        pairs = np.unique((holders[rows] * 2 + side[rows]) * size + terms)
+        pairs = _distinct((holders[rows] * 2 + side[rows]) * size + terms)
         return np.bincount(pairs % max(2 * size, 1), minlength=2 * size).reshape(2, size)
 
     author, authors = group_numbers(columns[:1], len(sample))
     posts = count_once_for(np.arange(len(sample)))
     uses = count_once_for(group_numbers(columns, len(sample))[0])
-    users = np.bincount(np.unique(author[rows] * size + terms) % max(size, 1), minlength=size)
+    users = np.bincount(_distinct(author[rows] * size + terms) % max(size, 1), minlength=size)
     is_shown = (uses.sum(axis=0) >= _LEAST_USES) & (users > (authors > _FEW_AUTHORS))
     score = log_odds_scores(uses)
     shares = posts / np.maximum(np.bincount(side, minlength=2), 1)[:, None]
@@ -64,3 +64,9 @@ def differing_terms(sample: pa.Table, count: int) -> pa.Table:
     first, second = shares[:, chosen]
     values = [coded.dictionary.take(chosen), first, second, second - first, score[chosen]]
     return pa.table([*values, *posts[:, chosen]], schema=TERMS_SCHEMA)
+
+
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    """`np.unique`, which since NumPy 2.3 hashes and is twenty times slower on so many values."""
+    ordered = np.sort(numbers)
+    return ordered[np.diff(ordered, prepend=-1) > 0]

@@ -12,39 +12,40 @@ from hefspark.scores.measures import Measure
 from hefspark.scores.table import Scores
 from hefspark.scores.topics import Topics, count_topics
 
+_MORE_CANDIDATES = 10
+
 
 def differing_topics(scores: Scores, design: Design, count: int) -> pa.Table:
-    """Choose `count` topics by their log odds, and test them allowing for all that there are."""
-    known = Topics.of(scores) if scores.has("topic") else Topics({}, [])
-    scores = known.comparable(scores)
-    topics, score = (
-        _scored_topics(scores) if scores.has("topic") else (np.zeros(0, int), np.zeros(0))
-    )
-    chosen = np.argsort(-np.abs(score), kind="stable")[:count]
+    """Test the topics with the largest log odds, and keep the `count` that differ most surely.
+
+    One author's busy day can give a topic large log odds, but not a large t.
+    """
+    known, ranked = Topics({}, []), np.zeros(0, np.int32)
+    if scores.has("topic"):
+        known = Topics.of(scores)
+        scores = known.comparable(scores)
+        ranked = _by_log_odds(scores)
+    tested = ranked[: count + _MORE_CANDIDATES].tolist()
     found = Differences(np.zeros((2, 0)), np.zeros(0), np.zeros(0))
-    if len(chosen):
-        totals = add_up_sides(scores, Measure.of_topics(topics[chosen].tolist()), design.unit)
+    if tested:
+        totals = add_up_sides(scores, Measure.of_topics(tested), design.unit)
         is_paired = design.is_paired and bool(totals.sides["weight"].all())
         found = differences(totals, Design(is_paired, design.unit))
-    return pa.table(
-        {
-            "topic": pa.array(topics[chosen], pa.int32()),
-            "terms": pa.array(map(known.words, topics[chosen].tolist()), pa.string()),
-            **found.columns(max(len(topics), 1)),
-            "interval_covers": pa.repeat(SAMPLING, len(chosen)),
-            "score": score[chosen],
-        }
-    )
+    columns = {
+        "topic": pa.array(tested, pa.int32()),
+        "terms": pa.array(map(known.words, tested), pa.string()),
+        **found.columns(max(len(ranked), 1)),
+        "interval_covers": pa.repeat(SAMPLING, len(tested)),
+    }
+    return pa.table(columns).take(found.surest_first()[:count])
 
 
-def _scored_topics(scores: Scores) -> tuple[np.ndarray, np.ndarray]:
-    """The topics and their log odds scores; none unless both sides have a post with a topic."""
+def _by_log_odds(scores: Scores) -> np.ndarray:
+    """The topics, those that lean most first; none unless both sides have a post with one."""
     found = count_topics(scores, [SIDE])
     topics, places = np.unique(found["topic"], return_inverse=True)
     counts = np.zeros((2, len(topics)))
     counts[found[SIDE], places] = found["posts"]
-    return (
-        (topics, log_odds_scores(counts))
-        if counts.any(axis=1).all()
-        else (topics[:0], counts[0, :0])
-    )
+    if not counts.any(axis=1).all():
+        return topics[:0]
+    return topics[np.argsort(-np.abs(log_odds_scores(counts)), kind="stable")]
