@@ -35,7 +35,7 @@ def seconds(command):
 def questions(folder, out):
     """For each command, its arguments and DuckDB's query."""
     table, aspect = f"'{folder}/scores/**/*.parquet'", manifest(folder)["aspects"][0]
-    (middle,) = duckdb.sql(f"SELECT median(created_at)::DATE FROM {table}").fetchone()
+    (middle,) = duckdb.sql(f"SELECT median(created_at)::DATE FROM {table}").fetchall()[0]
     means = f"count(*), avg(COLUMNS('^p_')) FROM {table} WHERE aspect IS NOT NULL GROUP BY 1"
     return {
         "summarize --by month": (

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BATCH_ROWS = 1 << 20
-_SMALL_BATCH = 50_000
+_SMALL_BATCH = 20_000
 
 Columns = Mapping[str, pa.ChunkedArray]
 

@@ -12,12 +12,12 @@ from hefspark.pipeline.compare.result import ASPECTS, TERMS, TOPICS, CompareResu
 from hefspark.pipeline.compare.sample import DAY
 from hefspark.pipeline.compare.sides import SIDE
 from hefspark.report import charts
-from hefspark.report.page import MAX_ASPECTS, Page, quotes_posts
+from hefspark.report.page import MAX_ASPECTS, READ_CHARACTERS, Page, quotes_posts
 from hefspark.scores.intervals import LEVEL
 from hefspark.scores.table import Scores
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
-from hefspark.text.mask import mask_text
+from hefspark.text.mask import mask, mask_text
 
 _QUOTES_A_SIDE = 3
 _QUOTED_ASPECTS, _QUOTED_TOPICS, _QUOTED_TERMS = 10, 6, 5
@@ -52,8 +52,12 @@ def write_compare_page(
     has_quotes = quotes_posts(settings) and "text" in sample.column_names
     listed = "aspect" if result.noun == "aspect" else "aspects"
 
-    def quotes(column: str, value: object) -> list[list[Quote]]:
-        return _quotes(sample, column, value) if has_quotes else []
+    quoted: list[int] = []
+
+    def quotes(column: str, value: object) -> list[list[int]]:
+        by_side = _quoted_rows(sample, column, value) if has_quotes else []
+        quoted.extend(row for rows in by_side for row in rows)
+        return by_side
 
     aspects, topics = (_rows(tables[name]) for name in (ASPECTS, TOPICS))
     for row in aspects:
@@ -98,6 +102,7 @@ def write_compare_page(
         quoted_topics=[
             (row, quotes("topic", row["topic"])) for row in topics[:_QUOTED_TOPICS] if has_quotes
         ],
+        quoted=_quotes(sample, quoted),  # last, when every row has been chosen
     )
 
 
@@ -115,8 +120,8 @@ def _rows(tests: pa.Table) -> list[dict]:
     ]
 
 
-def _quotes(sample: pa.Table, column: str, value: object) -> list[list[Quote]]:
-    """For each side, the sample's first different texts whose `column` has the value."""
+def _quoted_rows(sample: pa.Table, column: str, value: object) -> list[list[int]]:
+    """For each side, the sample's first rows with different texts whose `column` has the value."""
     values = sample[column].combine_chunks()
     if pa.types.is_list(values.type) or pa.types.is_large_list(values.type):
         rows = pc.list_parent_indices(values).filter(pc.equal(values.flatten(), value)).to_numpy()
@@ -124,11 +129,19 @@ def _quotes(sample: pa.Table, column: str, value: object) -> list[list[Quote]]:
         rows = np.flatnonzero(pc.equal(values, value).fill_null(False).to_numpy(False))
     found = []
     for side in (0, 1):
-        own = sample.take(rows[sample[SIDE].to_numpy()[rows] == side][: 10 * _QUOTES_A_SIDE])
-        days = [""] * len(own)
-        if "created_at" in own.column_names:
-            dates = own[DAY].to_numpy().astype("datetime64[D]").astype(str)
-            days = np.where(own["created_at"].is_valid(), dates, "").tolist()
-        distinct = dict(zip(own["text"].to_pylist(), days, strict=True))
-        found.append([Quote(text or "", day) for text, day in distinct.items()][:_QUOTES_A_SIDE])
+        own = rows[sample[SIDE].to_numpy()[rows] == side][: 10 * _QUOTES_A_SIDE]
+        distinct = dict(zip(sample["text"].take(own).to_pylist(), own.tolist(), strict=True))
+        found.append(list(distinct.values())[:_QUOTES_A_SIDE])
     return found
+
+
+def _quotes(sample: pa.Table, rows: list[int]) -> dict[int, Quote]:
+    """The posts in these rows. They are masked together, as each call has a high cost."""
+    if not rows:
+        return {}
+    posts, days = sample.take(rows).combine_chunks(), [""] * len(rows)
+    if "created_at" in posts.column_names:
+        dates = posts[DAY].to_numpy().astype("datetime64[D]").astype(str)
+        days = np.where(posts["created_at"].is_valid(), dates, "").tolist()
+    starts = pc.utf8_slice_codeunits(posts["text"].chunk(0).fill_null(""), 0, READ_CHARACTERS)
+    return dict(zip(rows, map(Quote, mask(starts).to_pylist(), days), strict=True))

@@ -1,6 +1,7 @@
 """A random sample of each side's posts, which gives the terms that differ and the quotes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ from hefspark.scores.table import Scores
 
 DAY = "_day"
 POSTS_WITH_TERMS, POSTS_TO_TOKENIZE = 50_000, 5_000
-"""The most posts of a side, if the corpus has their terms, and if they must be found again."""
+"""About how many posts a side gives: if the corpus has their terms, and if it does not."""
 
 _DRAW = "_draw"
 _READ_CHARACTERS = 2000
@@ -23,41 +24,34 @@ _READ_CHARACTERS = 2000
 def sample_posts(scores: Scores, columns: Sequence[str], seed: int) -> pa.Table:
     """Draw posts, in random order: these columns, `SIDE`, `AUTHOR`, `DAY`, and `terms` if any."""
     has_text = "text" in scores.columns
+    posts = np.maximum(scores.ask(Question([SIDE], _count_sides, partial(np.sum, axis=0))), 1)
     if "terms" in scores.columns:
-        drawn = _draw(scores, [*columns, "terms"], POSTS_WITH_TERMS, seed)
+        drawn = _draw(scores, [*columns, "terms"], POSTS_WITH_TERMS / posts, seed)
         if not (has_text and drawn["terms"].null_count):  # nulls: the corpus has changed since
             return drawn
-    drawn = _draw(scores, [*columns, *["text"] * has_text], POSTS_TO_TOKENIZE, seed)
+    drawn = _draw(scores, [*columns, *["text"] * has_text], POSTS_TO_TOKENIZE / posts, seed)
     return drawn.append_column("terms", _terms(drawn["text"], scores)) if has_text else drawn
 
 
-def _draw(scores: Scores, columns: Sequence[str], size: int, seed: int) -> pa.Table:
+def _draw(scores: Scores, columns: Sequence[str], rates: np.ndarray, seed: int) -> pa.Table:
     kept, zone = list(dict.fromkeys([*columns, SIDE])), scores.time_zone
     dated = ["created_at"] if "created_at" in scores.columns else []
+    needed = list(dict.fromkeys([*author_columns(scores.columns), *kept, *dated]))
 
     def answer(batch: pa.RecordBatch) -> pa.Table:
         draws = hashes(batch["id"], seed + 1)
-        rows = _lowest(draws, batch[SIDE].to_numpy(), size)
-        batch = batch.take(rows)
-        days = local_hours(batch["created_at"], zone).filled(0) // 24 if dated else draws[rows]
-        more = {AUTHOR: authors(batch), DAY: days, _DRAW: draws[rows]}
+        is_drawn = draws / 2**63 <= rates[batch[SIDE].to_numpy()]
+        batch, draws = batch.select(needed).filter(pa.array(is_drawn)), draws[is_drawn]
+        days = local_hours(batch["created_at"], zone).filled(0) // 24 if dated else draws
+        more = {AUTHOR: authors(batch), DAY: days, _DRAW: draws}
         return pa.table({**{name: batch[name] for name in kept}, **more})
 
-    def combine(tables: Sequence[pa.Table]) -> pa.Table:
-        if len(tables) == 1:
-            return tables[0]
-        table = pa.concat_tables(tables)
-        return table.take(_lowest(table[_DRAW].to_numpy(), table[SIDE].to_numpy(), size))
-
-    return scores.ask(Question([*author_columns(scores.columns), *kept, *dated], answer, combine))
+    drawn = scores.ask(Question(needed, answer, pa.concat_tables))
+    return drawn.take(np.argsort(drawn[_DRAW].to_numpy()))
 
 
-def _lowest(draws: np.ndarray, sides: np.ndarray, size: int) -> np.ndarray:
-    """The rows with the lowest draws on each side, in order of their draws."""
-    by_side = (np.flatnonzero(sides == side) for side in (0, 1))
-    chosen = [r[np.argpartition(draws[r], size)[:size]] if len(r) > size else r for r in by_side]
-    rows = np.concatenate(chosen)
-    return rows[np.argsort(draws[rows])]
+def _count_sides(batch: pa.RecordBatch) -> np.ndarray:
+    return np.bincount(batch[SIDE].to_numpy(), minlength=2)
 
 
 def _terms(texts: pa.ChunkedArray, scores: Scores) -> pa.Array:
