@@ -20,7 +20,7 @@ from hefspark.pipeline.screen import one_line
 from hefspark.scores.checks import Checks
 from hefspark.scores.filters import add_filters
 from hefspark.scores.local_rows import without_pandas
-from hefspark.scores.measures import NO_TIME_OF_DAY, NOT_SCORED
+from hefspark.scores.measures import NO_TIME_OF_DAY, NOT_SCORED, UNDATED
 from hefspark.scores.table import Scores, is_read_locally
 from hefspark.settings import Settings
 from hefspark.store.locations import Location, Place, locate
@@ -40,6 +40,7 @@ _LEFT_OUT = {
     "automatic": "automatic post{s}",
     NOT_SCORED: "post{s} that could not be scored",
     NO_TIME_OF_DAY: "post{s} with no time of day",
+    UNDATED: "post{s} whose time is not known",
 }
 _NOT_SHEETS = (".tsv", ".xls", ".json", ".jsonl", ".txt", ".html")
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hefspark.corpus.days import ARRIVAL, DAY
 from hefspark.corpus.periods import WEEKDAYS, Calendar, local_hours, weekdays
 from hefspark.errors import InputError
 from hefspark.scores.names import find_name
@@ -31,7 +32,7 @@ class Grouping:
     def named(cls, name: str, scores: Scores) -> Grouping:
         """A column of the user's wins over a period of the same name, but for the stored `day`."""
         period, column = find_name(name, PERIODS), find_name(name, scores.columns)
-        is_ours = scores.manifest is None and column == "day" and "arrival" in scores.columns
+        is_ours = column == DAY and ARRIVAL in scores.columns
         if period and (column is None or is_ours):
             if "created_at" not in scores.columns:
                 raise InputError(f"--by {name} needs times, and there is no column created_at.")

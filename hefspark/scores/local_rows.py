@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from importlib.abc import MetaPathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from hefspark.corpus.days import DAY
 from hefspark.errors import StoredFormatError
 from hefspark.scores.questions import JOINED_BY, A, Question, Transform
 from hefspark.scores.sums import Sums
@@ -42,16 +44,18 @@ class LocalRows:
     def open_beside(cls, table: Location) -> LocalRows:
         root = Path(table.path)
         found = (path.relative_to(root) for path in sorted(root.rglob("*.parquet")))
-        parts = [root / p for p in found if not any(n.startswith(("_", ".")) for n in p.parts)]
+        parts = [p for p in found if not any(n.startswith(("_", ".")) for n in p.parts)]
 
         def read(names: list[str]) -> Columns:
             with _damage_named(table):
-                tables = [pq.ParquetFile(part).read(names) for part in parts]
+                tables = [_read_part(root, part, names) for part in parts]
             whole = pa.concat_tables(tables, promote_options="permissive")
             return {name: whole[name] for name in names}
 
+        if not parts:
+            return cls([], read)
         with _damage_named(table):
-            return cls(pq.read_schema(parts[0]).names if parts else [], read)
+            return cls([*pq.read_schema(root / parts[0]).names, *_partition(parts[0])], read)
 
     @classmethod
     def of_pandas(cls, frame: pd.DataFrame) -> LocalRows:
@@ -135,6 +139,21 @@ def _damage_named(table: Location) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError):
         raise StoredFormatError(f"{table} is damaged. Restore or rebuild it.") from None
+
+
+def _read_part(root: Path, part: Path, names: Sequence[str]) -> pa.Table:
+    """Read a file, with the columns that its folders give. Arrow's datasets would load pandas."""
+    file = pq.ParquetFile(root / part)
+    table = file.read(names)
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    for name, text in _partition(part).items():
+        value = date.fromisoformat(text) if name == DAY else text
+        columns[name] = pa.repeat(value, file.metadata.num_rows)
+    return pa.table(columns)
+
+
+def _partition(part: Path) -> dict[str, str]:
+    return dict(folder.split("=", 1) for folder in part.parts[:-1] if "=" in folder)
 
 
 def _join_key(table: pa.Table) -> pa.ChunkedArray:

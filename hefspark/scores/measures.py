@@ -17,7 +17,7 @@ from hefspark.scores.questions import Question
 from hefspark.scores.sums import Sums
 from hefspark.scores.table import Scores
 
-NOT_SCORED, NO_TIME_OF_DAY = "not scored", "no time of day"
+NOT_SCORED, NO_TIME_OF_DAY, UNDATED = "not scored", "no time of day", "undated"
 
 _NOT_OWN_WORDS = [kind for kind in KINDS if kind not in OWN_WORDS]
 

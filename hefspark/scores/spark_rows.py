@@ -34,8 +34,7 @@ class SparkRows:
 
     @classmethod
     def open(cls, spark: SparkSession, table: Location) -> SparkRows:
-        # The names of partition folders are no columns, as they are none for a local table.
-        return cls(spark.read.option("recursiveFileLookup", "true").parquet(table.pattern))
+        return cls(spark.read.parquet(table.pattern))
 
     @classmethod
     def of_frame(cls, frame: DataFrame) -> SparkRows:

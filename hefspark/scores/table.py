@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from hefspark.corpus.days import POST_KEY
 from hefspark.errors import InputError
 from hefspark.model.columns import column_name
 from hefspark.scores.filters import Filters
@@ -21,7 +22,7 @@ from hefspark.scores.local_rows import LocalRows
 from hefspark.scores.names import find_name, suggestion
 from hefspark.scores.questions import A, Question, Rows, Transform
 from hefspark.settings import Settings
-from hefspark.spark.cluster import is_local
+from hefspark.spark.connect import is_local
 from hefspark.store.locations import LocalLocation, Location, Place, locate
 from hefspark.store.manifest import Manifest, peek_manifest, read_manifest
 from hefspark.tables import TableInput, is_frame
@@ -38,7 +39,6 @@ MAX_LOCAL_BYTES = 1 << 30
 
 _TABLES = {"scores": "scores", "mood": "posts"}
 _PRIVATE = ("text", "user_id", "screen_name", "profile", "terms")
-_INTERNAL = ("post_key",)
 
 
 class Step(NamedTuple):
@@ -87,7 +87,7 @@ class Scores:
         """The scores in `rows`, as `manifest` describes them."""
         stored_zone = manifest["settings"]["time_zone"]
         zone = settings.time_zone if "time_zone" in settings.model_fields_set else stored_zone
-        own = [name for name in rows.columns if name not in _INTERNAL]
+        own = [name for name in rows.columns if name != POST_KEY]
         aspects = manifest["moods" if manifest["kind"] == "mood" else "aspects"]
         scores = cls(_with_corpus(rows, folder, manifest), aspects, zone, own, folder, manifest)
         if scores.is_format_one:
@@ -115,7 +115,7 @@ class Scores:
                 "The DataFrame holds no scores: it needs `aspect`, `aspects` and the `p_` columns. "
                 "Give what `model.transform` or `hefspark.score` returned."
             )
-        scores = cls(rows, [], settings.time_zone, [n for n in rows.columns if n not in _INTERNAL])
+        scores = cls(rows, [], settings.time_zone, [n for n in rows.columns if n != POST_KEY])
         listed = scores.ask(Question(["aspects"], _listed_aspects, lambda sets: set().union(*sets)))
         spelled = {column_name(aspect): aspect for aspect in listed}
         return replace(scores, aspects=[spelled.get(n, n[2:].capitalize()) for n in shares])

@@ -15,6 +15,7 @@ from hefspark.scores.filters import has_value, several
 from hefspark.scores.questions import Question
 from hefspark.scores.sums import Sums
 from hefspark.scores.table import Scores
+from hefspark.store.output import is_daily
 from hefspark.tables import plain_name
 
 SHOWN_TERMS = 8
@@ -63,7 +64,7 @@ class Topics:
 
     def comparable(self, scores: Scores) -> Scores:
         """Drop the posts of a model with other topics, in which a number means something else."""
-        if not self.models or not scores.manifest or not scores.manifest.get("day_parts"):
+        if not self.models or not scores.manifest or not is_daily(scores.manifest):
             return scores
         return scores.then(partial(_scored_by, self.models), ["model_id"])
 

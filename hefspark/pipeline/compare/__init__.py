@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hefspark.errors import InputError
+from hefspark.errors import InputError, OutputError
 from hefspark.pipeline.compare.corrections import check_weights, corrected_differences
 from hefspark.pipeline.compare.differences import Design, choose_design, differences
 from hefspark.pipeline.compare.report import quoted_columns, write_compare_page
@@ -35,10 +35,11 @@ from hefspark.scores.measures import Measure, counted_posts, without_aspects
 from hefspark.scores.sums import author_columns
 from hefspark.scores.table import Scores, ScoresInput
 from hefspark.settings import Settings
-from hefspark.store.locations import Place
+from hefspark.store.locations import Place, locate
 from hefspark.store.output import Workspace
 from hefspark.store.parquet import write_small_table
 from hefspark.tables import TableInput
+from hefspark.tables.sheets import is_sheet
 
 _MIN_POSTS = 2
 _LISTED_TERMS = 8
@@ -70,6 +71,8 @@ def compare(
     settings, chosen, tables = settings or Settings(), filters or Filters(), several_tables(join)
     if (split is None) == (by is None) or (several(groups) and by is None):
         raise InputError("Give either --split DATE, or --by COLUMN with --groups A B.")
+    if out is not None and is_sheet(locate(out)):
+        raise OutputError(f"--out {out} names a sheet, but compare writes a folder. Name one.")
     opened, own = Scores.open(scores, settings), CompareSettings.of(settings)
 
     def write(workspace: Workspace) -> CompareResult:
@@ -95,7 +98,7 @@ def compare(
             is_paired=tested.design.is_paired,
             units=tested.design.unit,
             unpaired_posts=tested.unpaired_posts,
-            left_out=left_out,
+            left_out=sides.left_out(passing) | left_out,
             changes=_changes(tested.table),
             leaning_terms=(_leaning(terms, -1), _leaning(terms, 1)),
             notes=[*opened.notes, *notes],

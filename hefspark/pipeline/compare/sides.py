@@ -15,7 +15,8 @@ from hefspark.corpus.periods import time_limit
 from hefspark.errors import InputError
 from hefspark.scores.filters import has_value
 from hefspark.scores.grouping import Grouping
-from hefspark.scores.measures import Measure
+from hefspark.scores.measures import UNDATED, Measure
+from hefspark.scores.questions import Question
 from hefspark.scores.shares import shares_by
 from hefspark.scores.table import Scores
 
@@ -56,12 +57,24 @@ class Sides:
         grouping = Grouping.named(by, scores)
         if len(groups) != 2 and (groups or len(groups := values_of(by, scores)) != 2):
             raise InputError(f"--by {by} needs --groups with two values. {listed(by, scores)}")
+        if groups[0] == groups[1]:
+            raise InputError(f"--groups names {groups[0]!r} twice. Give two different values.")
         test = partial(_in_groups, grouping, groups)
         return cls(grouping.name, (groups[0], groups[1]), [grouping.column], test)
 
     def of(self, scores: Scores) -> Scores:
         """The posts that are on exactly one side, with the column `SIDE`: 0 or 1."""
         return scores.then(self._with_side, self.columns, [SIDE])
+
+    def left_out(self, scores: Scores) -> dict[str, int]:
+        """Count the posts that a split in time puts on neither side."""
+        if self.by:
+            return {}
+        undated = scores.ask(Question(self.columns, self._count_on_neither, sum))
+        return {UNDATED: undated} if undated else {}
+
+    def _count_on_neither(self, batch: pa.RecordBatch) -> int:
+        return int((~self.test(batch).any(axis=0)).sum())
 
     def _with_side(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         first, second = self.test(batch)

@@ -1,7 +1,7 @@
 """What `summarize` found, and how it is shown."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from hefspark.pipeline.result import Lines, TableDoc
 from hefspark.pipeline.score_questions import AnswerResult, left_out_lines
@@ -9,6 +9,8 @@ from hefspark.pipeline.screen import bar, one_line, padded
 from hefspark.scores.checks import MIN_CHECKS, SAMPLING
 
 SHARES = "shares"
+
+_PRINTED_LINES = 32
 
 
 class SummarizeResult(AnswerResult):
@@ -55,6 +57,11 @@ class SummarizeResult(AnswerResult):
             few = f"{self.groups_not_corrected:,} groups have under {MIN_CHECKS} checks"
             yield "Note", f"{few}. They are not corrected, and their intervals cover {SAMPLING}."
         yield from (("Note", note) for note in self.notes)
+
+    def __str__(self) -> str:
+        first = [line.rstrip() for line in islice(self.table_lines(), _PRINTED_LINES + 1)]
+        shown = [*first[:_PRINTED_LINES], *["..."] * (len(first) > _PRINTED_LINES)]
+        return "\n".join([*shown, super().__str__()])
 
     def table_lines(self) -> Iterator[str]:
         """Each group's shares as lines for a terminal, largest first."""

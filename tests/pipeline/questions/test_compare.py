@@ -13,7 +13,7 @@ from hefspark.scores.table import Scores
 from hefspark.settings import Settings
 
 
-def tested(shares, sides, authors=None, days=0):
+def outcome(shares, sides, authors=None, days=0):
     """The design and the columns of a comparison of one aspect."""
     frame = pd.DataFrame({"p_a": shares, "side": sides, "user_id": authors, "aspect": "A"})
     times = pd.to_datetime(days + np.zeros(len(frame)), unit="D", utc=True)
@@ -21,9 +21,6 @@ def tested(shares, sides, authors=None, days=0):
     scores = Sides.between("side", ["0", "1"], scores).of(scores)
     design, totals = choose_design(scores, Measure.of_aspects(scores), None)
     return design, {name: v[0] for name, v in differences(totals, design).columns(1).items()}
-
-
-tested.__test__ = False
 
 
 def test_a_planted_rise_is_found_in_aspects_terms_and_topics(command, scored, tmp_path):
@@ -46,7 +43,7 @@ def test_equally_busy_authors_on_both_sides_get_the_paired_t_test():
     rng = np.random.default_rng(0)
     shares = rng.random((12, 1, 1)) / 2 + rng.random((12, 2, 1)) / 4 + rng.random((12, 2, 5)) / 9
     authors, sides, _ = np.indices(shares.shape).reshape(3, -1)
-    design, found = tested(shares.ravel(), sides, authors)
+    design, found = outcome(shares.ravel(), sides, authors)
     expected = stats.ttest_rel(shares[:, 1].mean(axis=1), shares[:, 0].mean(axis=1))
     assert design == Design(True, "authors")
     assert found["p_value"] == pytest.approx(expected.pvalue, rel=1e-4)
@@ -57,7 +54,7 @@ def test_equally_busy_authors_on_one_side_each_get_welchs_test():
     rng = np.random.default_rng(0)
     shares = rng.random((16, 1)) / 2 + rng.random((16, 5)) / 9
     authors = np.repeat(np.arange(16), 5)
-    design, found = tested(shares.ravel(), authors % 2, authors)
+    design, found = outcome(shares.ravel(), authors % 2, authors)
     expected = stats.ttest_ind(shares[1::2].mean(axis=1), shares[::2].mean(axis=1), equal_var=False)
     assert design == Design(False, "authors")
     assert found["p_value"] == pytest.approx(expected.pvalue, rel=1e-4)
@@ -65,7 +62,7 @@ def test_equally_busy_authors_on_one_side_each_get_welchs_test():
 
 def test_a_change_in_who_posts_most_is_no_change_in_anyone():
     authors = np.repeat(np.tile(np.arange(20), 2), [30] * 10 + [5] * 20 + [30] * 10)
-    found = tested((authors < 10) * 0.8, np.repeat([0, 1], 350), authors)[1]
+    found = outcome((authors < 10) * 0.8, np.repeat([0, 1], 350), authors)[1]
     assert (found["difference"], found["p_value"]) == pytest.approx((0, 1), abs=1e-4)
 
 
@@ -88,7 +85,7 @@ def test_random_splits_rarely_differ(authors, days, drawn, unit):
         )
         habits = rng.beta(1, 6, authors)[who] * rng.uniform(0.3, 1.7, days)[when]
         split = {"posts": np.arange(600), "authors": who, "days": when}[drawn]
-        design, found = tested(
+        design, found = outcome(
             (rng.random(600) < habits) * 1.0, rng.integers(0, 2, 600)[split], who, when
         )
         assert design.unit == unit
@@ -109,8 +106,10 @@ def test_groups_may_be_several_values_of_a_period(scored, counted):
     assert (result.first.posts, result.second.posts) == ((weekday < 2).sum(), (weekday == 6).sum())
 
 
-def test_a_frame_without_terms_is_tokenized(posts):
-    result = compare(posts, split="2026-06-16")
+def test_a_frame_is_tokenized_and_its_undated_posts_are_counted(posts):
+    undated = posts.assign(created_at=posts["created_at"].where(posts.index >= 7))
+    result = compare(undated, split="2026-06-16")
+    assert result.left_out["undated"] == 7
     assert result.leaning_terms[1][0] == "rain"
 
 

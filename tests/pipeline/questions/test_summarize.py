@@ -121,6 +121,13 @@ def test_format_one_gives_plain_shares_even_with_two_models(tmp_path):
     assert "smoothing is estimated" in result.notes[0]
 
 
+def test_the_folders_of_daily_scores_are_columns_too():
+    arrivals = summarize(FORMAT_ONE / "daily_scores", by=["arrival", "day"], filters=EATING)
+    stored = pd.read_parquet(FORMAT_ONE / "daily_scores" / "scores").dropna(subset="aspect")
+    counts = arrivals.to_pandas().groupby("arrival")["posts"].sum()
+    assert counts.to_dict() == stored["arrival"].value_counts().to_dict()
+
+
 def test_checks_correct_a_model_that_overrates_an_aspect(scored, counted):
     sheet = counted[:400].assign(aspect=counted["aspect"].replace("Traffic", "Eating"))
     table = summarize(scored, check=sheet[["id", "aspect"]]).to_pandas().set_index("aspect")
