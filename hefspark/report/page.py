@@ -57,9 +57,9 @@ def quotes_posts(settings: Settings) -> bool:
     return settings.report.quotes and settings.scores.text_and_author
 
 
-def masked(text: str) -> str:
-    """A post fit to quote: short, and without handles, e-mail addresses or links."""
-    return shortened(mask_text(text[:READ_CHARACTERS]), _QUOTED_CHARACTERS)
+def masked(text: str, author: str | None = None) -> str:
+    """Make a post fit to quote: short, and without links, addresses, handles or its author's."""
+    return shortened(mask_text(text[:READ_CHARACTERS], author), _QUOTED_CHARACTERS)
 
 
 def shortened(text: str, length: int = 60) -> str:

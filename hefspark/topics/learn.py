@@ -5,6 +5,7 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 from pyspark.sql import DataFrame, SparkSession
 
+from hefspark.corpus.account_names import without_account_names
 from hefspark.errors import InputError
 from hefspark.settings import Settings
 from hefspark.spark.connect import is_connect, is_local, require_classic
@@ -40,6 +41,7 @@ def learn_topics(
         posts = in_main_languages(posts)
         blocks = training_blocks(posts, plan, seed, on_driver=trains_on_driver(spark, settings))
         post_count, counted = count_terms(blocks)
+        counted = without_account_names(counted, posts, plan.sample_share)
         vocabulary = choose_vocabulary(counted, plan.min_posts, settings.topics.max_terms)
     if len(vocabulary) < 2:
         raise InputError(

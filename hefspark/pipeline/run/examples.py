@@ -1,5 +1,6 @@
 """The posts that the report quotes, and the words that mark a peak."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,9 +11,9 @@ import pyarrow.compute as pc
 
 from hefspark.corpus.periods import local_hours
 from hefspark.model.term_tables import count_terms
-from hefspark.report.page import READ_CHARACTERS
+from hefspark.report.page import READ_CHARACTERS, masked
 from hefspark.scores.measures import Measure
-from hefspark.scores.questions import Question
+from hefspark.scores.questions import Question, Rows
 from hefspark.scores.sums import author_columns, authors, hashes
 from hefspark.scores.table import Scores
 from hefspark.text.tokenizer import open_tokenizer
@@ -70,14 +71,36 @@ def describe(posts: Sequence[Example], topics: TopicModel) -> tuple[list[str], l
     present = present[:, found]
     holders, expected = present.sum(axis=0), len(posts) * topics.term_posts[found] / topics.posts
     weights = holders * np.log(holders / expected) * (holders > 1)
-    chosen = [at for at in np.argsort(-weights, kind="stable")[:_PEAK_WORDS] if weights[at] > 0]
+    words: dict[int, str] = {}
+    for at in np.argsort(-weights, kind="stable")[: 5 * _PEAK_WORDS].tolist():
+        word = topics.terms[found[at]].as_py()
+        # A hashtag and a compound come with their parts.
+        is_new = not any(word in other or other in word for other in words.values())
+        if is_new and weights[at] > 0 and len(words) < _PEAK_WORDS:
+            words[at] = word
+    chosen = list(words)
     # A post of one word says little, and a long one holds many words by chance.
     fit = np.sqrt(present[:, chosen] @ weights[chosen]) * [post.share for post in posts]
-    ranked = [posts[at] for at in np.argsort(-fit, kind="stable")]
-    one_an_author = {post.author: post for post in reversed(ranked[: 5 * SHOWN_POSTS])}
+    best = (posts[at] for at in np.argsort(-fit, kind="stable")[: 5 * SHOWN_POSTS])
+    ranked = list({masked(post.text): post for post in best}.values())
+    one_an_author = {post.author: post for post in reversed(ranked)}
     ranked.sort(key=lambda post: post is not one_an_author.get(post.author))
     shown = sorted(ranked[:SHOWN_POSTS], key=lambda post: post.day or "")
-    return topics.terms.take(pa.array(found[chosen], pa.int64())).to_pylist(), shown
+    return list(words.values()), shown
+
+
+def handles_of(posts: Sequence[Example], corpus: Rows) -> dict[int, str]:
+    """Look up the handles of these posts' authors, since an app may write one without its @."""
+    wanted = pa.array({post.author for post in posts}, pa.int64())
+
+    def answer(batch: pa.RecordBatch) -> dict[int, str]:
+        found = pa.table({"author": authors(batch), "name": batch["screen_name"]}).drop_null()
+        found = found.filter(pc.is_in(found["author"], wanted)).group_by(["author", "name"])
+        return {row["author"]: row["name"] for row in found.aggregate([]).to_pylist()}
+
+    columns = [*author_columns(corpus.columns), "screen_name"]
+    question = Question(columns, answer, lambda answers: dict(ChainMap(*answers)))
+    return corpus.ask(question, lambda batch: batch)
 
 
 def _rank(post: Example) -> tuple[tuple[float, int], str, int]:

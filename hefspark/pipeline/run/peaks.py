@@ -1,8 +1,9 @@
 """The days and spans on which an aspect or a topic most exceeds its usual share.
 
 A span's strength is the binomial log-likelihood ratio of its share against the share in the half
-year on either side. An author's n posts of one day count as √n, so that one person's busy
-afternoon does not outrank what happened to everyone.
+year on either side, over the dispersion of single posts, which is low where they have fractions
+of an aspect. An author's n posts of one day count as 1 + ln n, so that one person's
+busy afternoon does not outrank what happened to everyone.
 """
 
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ _DAYS_AROUND = 183
 _LEAST_POSTS = 5  # of the subject, beyond those expected
 _LEAST_RATIO = 1.5
 _PRIOR_POSTS = 200  # at the corpus's share, which steadies the usual share of a quiet year
+_LEAST_USUAL_SHARE = 0.01  # else a topic that exists for one occasion would always lead
 _FALSE_ALARMS = 0.05
 _PEAKS_A_SUBJECT = 3
 
@@ -47,6 +49,7 @@ class DailyCounts(NamedTuple):
     days: np.ndarray
     posts: np.ndarray  # (2, days)
     subjects: tuple[sparse.csr_array, sparse.csr_array]  # each (subjects, days)
+    dispersion: np.ndarray  # (subjects,) a post's variance over that of an all-or-nothing post
 
 
 def aspect_counts(scores: Scores, measure: Measure) -> DailyCounts:
@@ -54,9 +57,12 @@ def aspect_counts(scores: Scores, measure: Measure) -> DailyCounts:
     sums = _ask(scores, measure)
     sums = sums.take(np.argsort(sums["day"]))
     plain, weighted = (sparse.csr_array(sums[name]) for name in ("shares", "weighted shares"))
-    return DailyCounts(
-        sums["day"], np.array([sums["posts"], sums["weighted posts"]]), (plain, weighted)
+    posts = np.array([sums["posts"], sums["weighted posts"]])
+    mean, mean_square = (
+        sums[name].sum(axis=1) / max(posts[0].sum(), 1) for name in ("shares", "squares")
     )
+    dispersion = (mean_square - mean**2 + 1e-9) / (mean - mean**2 + 1e-9)
+    return DailyCounts(sums["day"], posts, (plain, weighted), dispersion)
 
 
 def topic_counts(scores: Scores, topic_count: int) -> DailyCounts:
@@ -69,7 +75,7 @@ def topic_counts(scores: Scores, topic_count: int) -> DailyCounts:
         for name in ("posts", "weighted posts")
     )
     posts = np.array([plain.sum(axis=0), weighted.sum(axis=0)])
-    return DailyCounts(days, posts, (plain[:-1], weighted[:-1]))
+    return DailyCounts(days, posts, (plain[:-1], weighted[:-1]), np.ones(topic_count))
 
 
 def find_spans(counts: DailyCounts) -> list[Span]:
@@ -84,7 +90,7 @@ def find_spans(counts: DailyCounts) -> list[Span]:
     )
     windows = _Windows(days, (firsts, ends), around)
     tests = max(len(days) * counts.subjects[0].shape[0], 1)
-    spans = windows.strongest(counts, least_strength=np.log(tests / _FALSE_ALARMS))
+    spans = windows.strongest(counts, least_evidence=np.log(tests / _FALSE_ALARMS))
     return sorted(spans, key=lambda span: -span.strength)
 
 
@@ -95,20 +101,24 @@ class _Windows(NamedTuple):
     inside: tuple[np.ndarray, np.ndarray]
     around: tuple[np.ndarray, np.ndarray]
 
-    def strongest(self, counts: DailyCounts, least_strength: float) -> Iterator[Span]:
+    def strongest(self, counts: DailyCounts, least_evidence: float) -> Iterator[Span]:
         (posts, posts_around), (weight, weight_around) = map(self._sums, counts.posts)
         everyone = counts.posts.sum(axis=1)
         for subject in np.flatnonzero(counts.subjects[0].sum(axis=1) >= _LEAST_POSTS).tolist():
             plain, weighted = (rows[[subject]].toarray()[0] for rows in counts.subjects)
             share, usual = self._shares(plain, posts, posts_around, everyone[0])
             level, base = self._shares(weighted, weight, weight_around, everyone[1])
+            base = np.maximum(base, _LEAST_USUAL_SHARE)
             is_high = (level > _LEAST_RATIO * base) & (posts * (share - usual) >= _LEAST_POSTS)
             at = np.flatnonzero(is_high)
-            level, base = level[at].clip(0, 1), base[at]
-            strength = weight[at] * (rel_entr(level, base) + rel_entr(1 - level, 1 - base))
+            dispersion = counts.dispersion[subject]
+            strength = _likelihood_ratio(level[at], base[at], weight[at]) / dispersion
+            # The weights only rank. They understate the evidence, so the plain counts test it too.
+            evidence = _likelihood_ratio(share[at], usual[at], posts[at]) / dispersion
+            strength[evidence < least_evidence] = 0
             first, last = self.days[self.inside[0][at]], self.days[self.inside[1][at] - 1]
             for _ in range(_PEAKS_A_SUBJECT):
-                if strength.max(initial=0) < least_strength:
+                if strength.max(initial=0) < least_evidence / 2:
                     break
                 best = strength.argmax()
                 ends, span = (int(first[best]), int(last[best])), at[best]
@@ -132,6 +142,11 @@ class _Windows(NamedTuple):
         return inside / posts, (around + prior) / (posts_around + _PRIOR_POSTS)
 
 
+def _likelihood_ratio(share: np.ndarray, usual: np.ndarray, posts: np.ndarray) -> np.ndarray:
+    share = share.clip(0, 1)
+    return posts * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+
+
 def _ask(scores: Scores, aspects: Measure | None) -> Sums:
     """Sums by day for the aspects or, without them, by day and topic."""
     columns = [*author_columns(scores.columns), "created_at"]
@@ -146,6 +161,7 @@ def _by_author_and_day(aspects: Measure | None, zone: str, batch: pa.RecordBatch
     keys, values = {AUTHOR: authors(batch), "day": days}, {"posts": np.ones(len(batch))}
     if aspects:
         values["shares"] = aspects.values(batch)
+        values["squares"] = values["shares"] ** 2
     else:
         keys["topic"] = batch["topic"].fill_null(-1)
     return Sums(keys, values).by(*keys)
@@ -153,6 +169,7 @@ def _by_author_and_day(aspects: Measure | None, zone: str, batch: pa.RecordBatch
 
 def _weighted(sums: Sums) -> Sums:
     groups, count = group_numbers([sums.keys[AUTHOR], sums.keys["day"]], len(sums))
-    weights = np.bincount(groups, sums["posts"], count)[groups] ** -0.5
+    posts = np.bincount(groups, sums["posts"], count)[groups]
+    weights = (1 + np.log(posts)) / posts
     weighted = {f"weighted {name}": values * weights for name, values in sums.values.items()}
     return Sums(sums.keys, {**sums.values, **weighted}).by(*(k for k in sums.keys if k != AUTHOR))

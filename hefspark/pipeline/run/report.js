@@ -4,7 +4,7 @@
 (() => {
   const { levels, peaks, units, posts, axis } = JSON.parse(document.getElementById("timeline").textContent);
   const charts = [...document.querySelectorAll(".small-chart")];
-  const [DAY, MOST_POINTS, ENOUGH_POSTS, DAYS_AROUND] = [86400000, 125, 30, 21];
+  const [DAY, MOST_POINTS, ENOUGH_POSTS, DAYS_AROUND] = [86400000, 205, 30, 21];
   const coarsest = levels.at(-1);
   const whole = [coarsest.starts[0], coarsest.ends.at(-1)];
   const dateOf = (day) => new Date(day * DAY).toISOString().slice(0, 10);

@@ -13,7 +13,14 @@ from hefspark.model.aspect_model import ASSOCIATIONS
 from hefspark.pipeline.fit import FitResult
 from hefspark.pipeline.prepare import PrepareResult
 from hefspark.pipeline.run import timeline, totals
-from hefspark.pipeline.run.examples import SHOWN_POSTS, Example, Wanted, describe, draw_examples
+from hefspark.pipeline.run.examples import (
+    SHOWN_POSTS,
+    Example,
+    Wanted,
+    describe,
+    draw_examples,
+    handles_of,
+)
 from hefspark.pipeline.run.peaks import DailyCounts, Span, aspect_counts, find_spans, topic_counts
 from hefspark.pipeline.run.result import Peak
 from hefspark.pipeline.run.topic_lists import themes, topic_table
@@ -32,6 +39,7 @@ from hefspark.scores.table import Scores
 from hefspark.settings import Settings
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import LocalLocation, Location
+from hefspark.store.manifest import content_size
 from hefspark.store.parquet import read_small_table
 from hefspark.topics.model import TopicModel
 
@@ -59,7 +67,9 @@ class ShownPeak:
     chart: int | None
 
     def repeats(self, other: "ShownPeak") -> bool:
-        """Whether both are one happening, seen through two subjects or in its aftermath."""
+        """Whether both are of one topic, or are one happening seen through two subjects."""
+        if self.peak.topic is not None and self.peak.topic == other.peak.topic:
+            return True
         gap = max(self.span.first - other.span.last, other.span.first - self.span.last)
         return gap <= 7 and len({*self.peak.words} & {*other.peak.words}) >= _SHARED_WORDS
 
@@ -77,12 +87,13 @@ def write_run_report(folder: Location, stages: Stages, settings: Settings) -> li
     """Write the report of the scores in `folder`, and return the peaks that it leads with."""
     page, topics = Page("run/report.html", settings), TopicModel.load(stages.topics.folder)
     _ = page.wording
-    scores, left_out = counted_posts(_open_scores(folder, stages, settings), Filters())
-    left_out.pop(NOT_SCORED, None)
+    every_post, corpus = _open_scores(folder, stages, settings)
+    scores, left_out = counted_posts(every_post, Filters())
+    unscored = left_out.pop(NOT_SCORED, 0)
     measure, topic_count = Measure.of_aspects(scores), topics.runs[0].spec.topic_count
     overall, names = shares_by(scores, [], measure), list(map(_.name, scores.aspects))
     counted = int(overall.posts.sum())
-    common = {"stages": stages, "left_out": left_out, "counted": counted}
+    common = {"stages": stages, "left_out": left_out, "counted": counted, "unscored": unscored}
     if not counted:
         page.write(folder, **common)
         return []
@@ -101,6 +112,7 @@ def write_run_report(folder: Location, stages: Stages, settings: Settings) -> li
 
     peaks, examples = _peaks_and_examples(scores, measure, shown, daily, topics, settings.seed)
     leading = _leading(peaks)
+    quoted = [*(found.posts for found in peaks), *(posts for pair in examples for posts in pair)]
     levels = (
         timeline.levels(scores, charted, daily.days, by_author=by_author)
         if len(daily.days) > 1
@@ -114,6 +126,7 @@ def write_run_report(folder: Location, stages: Stages, settings: Settings) -> li
         undated=counted - int(daily.posts[0].sum()),
         by_author=by_author,
         leading=leading,
+        handles=handles_of([post for posts in quoted for post in posts], corpus),
         peaks=peaks,
         listed=[
             {"name": names[at], "share": share[at], "low": low[at], "high": high[at]}
@@ -146,18 +159,18 @@ def write_run_report(folder: Location, stages: Stages, settings: Settings) -> li
     return [shown_peak.peak for shown_peak in leading]
 
 
-def _open_scores(folder: Location, stages: Stages, settings: Settings) -> Scores:
-    table, rows = folder / SCORES, None
-    if (
-        isinstance(table, LocalLocation)
-        and sum(file.size for file in table.files()) <= _MAX_LOCAL_BYTES
-    ):
-        rows = LocalRows.open_beside(table)
-    opened: Rows = rows or SparkRows.open(get_spark(settings), table)
+def _open_scores(folder: Location, stages: Stages, settings: Settings) -> tuple[Scores, Rows]:
+    """Open the scores and the corpus, on Spark unless they are small."""
+    table = folder / SCORES
+    if isinstance(table, LocalLocation) and content_size(folder, SCORES) <= _MAX_LOCAL_BYTES:
+        rows: Rows = LocalRows.open_beside(table)
+    else:
+        rows = SparkRows.open(get_spark(settings), table)
+    corpus = rows.open_beside(stages.corpus.folder / POSTS)
     # Scores may be stored without these, and the page still needs their words and authors.
-    if lacking := [name for name in ("text", "user_id") if name not in opened.columns]:
-        opened = opened.joined(opened.open_beside(stages.corpus.folder / POSTS), lacking)
-    return Scores(opened, stages.scores.aspects, settings.time_zone, opened.columns)
+    if lacking := [name for name in ("text", "user_id") if name not in rows.columns]:
+        rows = rows.joined(corpus, lacking)
+    return Scores(rows, stages.scores.aspects, settings.time_zone, rows.columns), corpus
 
 
 def _peaks_and_examples(
@@ -197,17 +210,16 @@ def _peaks_and_examples(
 
 
 def _leading(peaks: Sequence[ShownPeak]) -> list[ShownPeak]:
-    """The strongest few happenings. One that is an aspect's peak goes by that aspect's name."""
+    """The strongest few happenings, those of aspects first. Each is listed once."""
     named = [found for found in peaks if found.peak.words and found.peak.aspect != "Other"]
-    leading: list[ShownPeak] = []
-    for found in named:
-        twins = (other for other in named if other.peak.aspect and other.repeats(found))
-        chosen = found if found.peak.aspect else next(twins, found)
-        if not any(
-            each is chosen or each.repeats(chosen) or each.repeats(found) for each in leading
-        ):
-            leading.append(chosen)
-    return leading[:_LEADING_PEAKS]
+    distinct: list[ShownPeak] = []
+    for found in sorted(named, key=lambda found: not found.peak.aspect):
+        if not any(map(found.repeats, distinct)):
+            distinct.append(found)
+    of_aspects = [found for found in distinct if found.peak.aspect]
+    of_topics = distinct[len(of_aspects) :]
+    room = _LEADING_PEAKS - min(len(of_topics), _LEADING_PEAKS // 2)
+    return [*of_aspects[:room], *of_topics][:_LEADING_PEAKS]
 
 
 def _timeline(

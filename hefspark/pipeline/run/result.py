@@ -29,7 +29,7 @@ class Peak(Record):
 
 
 class RunResult(ScoreResult):
-    """The scores, with the results of the earlier stages. `stands_out` is strongest first."""
+    """The scores, with the results of the earlier stages. `stands_out` is as in the report."""
 
     stands_out: list[Peak] = []
 

@@ -15,7 +15,7 @@ MANY_AUTHORS = 20
 """With fewer, an interval speaks only for these very authors."""
 
 _UNITS = ("day", "week", "month", "year")
-_MOST_POINTS = 120  # of one chart; a finer unit shows once the reader zooms in
+_MOST_POINTS = 200  # of one chart; a finer unit shows once the reader zooms in
 _MOST_VALUES = 100_000  # of one unit, for all aspects together, which bounds the page's size
 _SCALE = 10_000
 

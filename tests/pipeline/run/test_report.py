@@ -30,7 +30,11 @@ def years(spark, tmp_path_factory):
     days = pd.Timestamp("2009-01-01") + pd.to_timedelta(random.integers(1460, size=3000), "D")
     usual = pd.DataFrame({"text": random.choice(sample, 3000), "date": days.strftime("%F")})
     quake = pd.DataFrame(
-        {"text": [f"{text} {MARKUP} @taro" for text in QUAKE], "date": "2011-03-11"}
+        {
+            "text": [f"{text} {MARKUP} @taro by Quaker_9" for text in QUAKE],
+            "date": "2011-03-11",
+            "screen_name": "quaker_9",
+        }
     )
     posts = pd.concat([usual, quake], ignore_index=True)
     posts["id"], posts["user_id"] = posts.index + 1, (posts.index % 25).map("author{}".format)
@@ -103,7 +107,7 @@ def test_the_report_leads_with_the_earthquake_and_zooms_to_its_days(visit, years
 def test_markup_in_posts_and_aspects_stays_text(visit, years):
     page = visit(Path(years))
     assert page.locator("main img, blockquote b, td b, summary b b, svg [style*=bold]").count() == 0
-    assert f"{MARKUP} @…" in page.locator("blockquote").first.inner_text()
+    assert f"{MARKUP} @… by @…" in page.locator("blockquote").first.inner_text()
     assert MARKUP in page.locator(".multiples figcaption").all_inner_texts()
 
 
@@ -117,4 +121,4 @@ def test_closed_folds_open_for_printing(visit, demo_run):
 def test_a_page_is_written_when_no_post_is_counted(spark, tmp_path):
     posts = pd.DataFrame({"text": [f"I'm at Rain Cafe {n} https://4sq.com/{n}" for n in "abc"]})
     assert hefspark.run(posts, tmp_path).stands_out == []
-    assert "not counted in shares (automatic): 3" in (tmp_path / "report.html").read_text()
+    assert "Not counted in shares (automatic): 3" in (tmp_path / "report.html").read_text()
