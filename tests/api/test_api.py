@@ -107,7 +107,9 @@ def test_transform_refuses_what_it_would_misread_or_overwrite(spark, demo_run, s
 
 
 def test_a_bad_dataframe_of_labels_is_named_as_such(demo_run):
-    with pytest.raises(LabelError, match=r"^The labels' DataFrame has no aspect column"):
+    with pytest.raises(
+        LabelError, match=r"^The DataFrame given as label file has no aspect column"
+    ):
         hefspark.fit(demo_run / "topics", pd.DataFrame({"text": ["rain"], "mood": ["sad"]}))
 
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from hefspark.corpus.periods import local_hours
 from hefspark.model.term_tables import count_terms
+from hefspark.pipeline.run.topic_lists import strongest_words
 from hefspark.report.page import READ_CHARACTERS, masked
 from hefspark.scores.measures import Measure
 from hefspark.scores.questions import Question, Rows
@@ -71,13 +72,7 @@ def describe(posts: Sequence[Example], topics: TopicModel) -> tuple[list[str], l
     present = present[:, found]
     holders, expected = present.sum(axis=0), len(posts) * topics.term_posts[found] / topics.posts
     weights = holders * np.log(holders / expected) * (holders > 1)
-    words: dict[int, str] = {}
-    for at in np.argsort(-weights, kind="stable")[: 5 * _PEAK_WORDS].tolist():
-        word = topics.terms[found[at]].as_py()
-        # A hashtag and a compound come with their parts.
-        is_new = not any(word in other or other in word for other in words.values())
-        if is_new and weights[at] > 0 and len(words) < _PEAK_WORDS:
-            words[at] = word
+    words = strongest_words(topics.terms.take(pa.array(found, pa.int64())), weights, _PEAK_WORDS)
     chosen = list(words)
     # A post of one word says little, and a long one holds many words by chance.
     fit = np.sqrt(present[:, chosen] @ weights[chosen]) * [post.share for post in posts]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 from scipy.cluster import hierarchy
 
@@ -72,13 +73,25 @@ def themes(topics: TopicModel, posts: np.ndarray) -> list[Theme]:
     for group in np.unique(groups):
         own, members = tokens @ (groups == group), used[groups == group]
         # Frequent terms that few other themes use.
-        telling = np.argsort(-own * (own / everywhere) ** 2, kind="stable")[:_THEME_WORDS]
+        telling = strongest_words(topics.terms, own * (own / everywhere) ** 2, _THEME_WORDS)
         numbers = ", ".join(map(str, members[:_THEME_TOPICS])) + ", …" * (
             len(members) > _THEME_TOPICS
         )
-        words = " ".join(topics.terms.take(telling).to_pylist())
+        words = " ".join(telling.values())
         found.append(Theme(posts[members].sum() / posts.sum(), words, numbers))
     return sorted(found, reverse=True)
+
+
+def strongest_words(terms: pa.Array, weights: np.ndarray, count: int) -> dict[int, str]:
+    """Pick the terms of highest weight, by their places, without the parts of one another."""
+    words: dict[int, str] = {}
+    for at in np.argsort(-weights, kind="stable")[: 5 * count].tolist():
+        word = terms[at].as_py()
+        # A hashtag and a compound come with their parts.
+        is_new = not any(word in other or other in word for other in words.values())
+        if is_new and weights[at] > 0 and len(words) < count:
+            words[at] = word
+    return words
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

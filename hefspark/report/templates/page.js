@@ -23,7 +23,7 @@ function makeSearchable(box) {
       const has = (word) => texts[at].includes(word) || row.cells[0].textContent === word;
       row.hidden = !words.every(has);
     });
-    output.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
+    output.value = `${rows.filter((row) => !row.hidden).length} / ${rows.length}`;
   };
   input.addEventListener("input", filter);
   filter();
