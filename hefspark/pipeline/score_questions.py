@@ -67,6 +67,11 @@ def add_question_arguments(parser: ArgumentParser, declared: Declaration, aspect
     shared.add_declared(parser, declared)
 
 
+def add_sheet_or_folder(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", help="A .xlsx or .csv file, or a folder, in place of the screen.")
+    parser.add_argument("--overwrite", action="store_true", help="Replace the file.")
+
+
 def quick_start(scores: Place, settings: Settings) -> AbstractContextManager[None]:
     """For a command's process: do without pandas, unless Spark will need it."""
     return without_pandas() if is_read_locally(scores, settings) else nullcontext()

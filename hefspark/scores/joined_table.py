@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.tables import TableInput, read_table
+from hefspark.tables import TableInput, plain_name, read_table
 
 _KEYS = {
     "id": ("id", "id_str", "post_id", "tweet_id", "status_id"),
@@ -57,7 +57,7 @@ class JoinedTable:
                     f"{key.place(at)}: {key.name} {key.cells[at]!r} is also in row "
                     f"{key.row_numbers[first]}, with other values. Keep one of the rows."
                 )
-        values = {c.name: pa.array([cell or None for cell in c.cells], pa.string()) for c in others}
+        values = {column.name: _spelled_alike(column.cells) for column in others}
         return cls(table.source, matched, keys, values)
 
     def places(self, batch: pa.RecordBatch) -> pa.Array:
@@ -69,6 +69,12 @@ class JoinedTable:
         """The batch with the table's columns."""
         places, own = self.places(batch), dict(zip(batch.schema.names, batch.columns, strict=True))
         return pa.record_batch(own | {name: v.take(places) for name, v in self.values.items()})
+
+
+def _spelled_alike(cells: Sequence[str]) -> pa.Array:
+    """Values that differ only in case or width are one group, spelled as the first of them."""
+    first: dict[str, str] = {}
+    return pa.array([first.setdefault(plain_name(c), c) or None for c in cells], pa.string())
 
 
 def _comparable(keys: pa.Array) -> pa.Array:

@@ -5,7 +5,11 @@ from typing import Any
 
 from hefspark.pipeline.find import find
 from hefspark.pipeline.find.settings import DECLARED
-from hefspark.pipeline.score_questions import add_question_arguments, quick_start
+from hefspark.pipeline.score_questions import (
+    add_question_arguments,
+    add_sheet_or_folder,
+    quick_start,
+)
 from hefspark.scores.filters import filters_from
 from hefspark.settings import Settings
 
@@ -25,10 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--limit", type=int, metavar="N", help=f"The best N. The screen shows {_LISTED} without it."
     )
-    add(
-        "--out", metavar="OUT", help="A .xlsx or .csv file, or a folder. The default is the screen."
-    )
-    add("--overwrite", action="store_true", help="Replace the file.")
+    add_sheet_or_folder(parser)
     add_question_arguments(parser, DECLARED, "Only posts about any of these.")
 
 

@@ -3,7 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from hefspark.pipeline.score_questions import add_question_arguments, print_lines, quick_start
+from hefspark.pipeline.score_questions import (
+    add_question_arguments,
+    add_sheet_or_folder,
+    print_lines,
+    quick_start,
+)
 from hefspark.pipeline.summarize import summarize
 from hefspark.pipeline.summarize.settings import DECLARED
 from hefspark.scores.filters import filters_from
@@ -27,10 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"Give the shares of the N largest topics. N is {_LARGEST_TOPICS} if left out.",
     )
     topics("--topic", help="Give the shares of these topics, by number or by a term.", **several)
-    add(
-        "--out", metavar="OUT", help="A .csv or .xlsx file, or a folder. The default is the screen."
-    )
-    add("--overwrite", action="store_true", help="Replace the file.")
+    add_sheet_or_folder(parser)
     add_question_arguments(parser, DECLARED, "The aspects to give. With topics: only their posts.")
 
 

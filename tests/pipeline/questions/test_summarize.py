@@ -69,7 +69,7 @@ def test_a_list_in_the_corpus_counts_a_post_once_under_each_value(scored, counte
 @pytest.mark.parametrize(("key", "prefix"), [("user_id", "u"), ("Author", "@name")])
 def test_a_table_of_authors_is_joined(command, scored, counted, tmp_path, key, prefix):
     file = tmp_path / "people.csv"
-    file.write_text(f"{key},region\n{prefix}1,East\n{prefix}2,East\n{prefix}3,West\n")
+    file.write_text(f"{key},region\n{prefix}1,East\n{prefix}2,east\n{prefix}3,West\n")
     east = counted[counted["user_id"].isin(["u1", "u2"])]
     assert f"East: {len(east)} posts" in command(
         "summarize", scored, "--join", file, "--by", "region"
