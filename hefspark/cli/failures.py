@@ -15,7 +15,7 @@ _CAUSES = {
     r"(Py4JNetworkError)": "Spark's JVM stopped, most likely out of memory. Raise "
     "spark.driver.memory; the same command resumes.",
     r"(Could not parse Master URL: .*|Master must .*)": "{}. Correct --master.",
-    r"(NoAuthWithAWSException|No AWS Credentials)": "Spark has no credentials for S3. Set "
+    r"(NoAuthWithAWSException|No AWS [Cc]redentials)": "Spark has no credentials for S3. Set "
     "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or spark.hadoop.fs.s3a.access.key and "
     "spark.hadoop.fs.s3a.secret.key in the --config file.",
     r"AccessDeniedException: (s3a?://[^\s:]+)": "S3 refused access to {}. Check the credentials "

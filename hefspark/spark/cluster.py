@@ -57,10 +57,3 @@ def ask_executors(spark: SparkSession, question: Callable[[], Answer]) -> list[t
 
     tasks = spark.sparkContext.defaultParallelism
     return spark.sparkContext.parallelize(range(tasks), tasks).map(answer).collect()
-
-
-def require_shared(spark: SparkSession, folder: object) -> None:
-    """Moved to store/parquet.py; this goes with its last caller."""
-    from importlib import import_module
-
-    import_module("hefspark.store.parquet").require_shared(spark, folder)

@@ -25,6 +25,7 @@ PYTHON = f"./{_CODE}/python"
 """The executors' interpreter, once Spark has unpacked the archives."""
 
 _SUPPLIED_BY_SPARK = {"pyspark", "py4j"}
+_FOR_COMPILERS = {".h", ".hpp", ".cc", ".pyi", ".pxd", ".pxi", ".pyx"}
 _VERSION = f"python{sys.version_info.major}.{sys.version_info.minor}"
 # -S keeps the machine's own packages out.
 _LAUNCHER = f"""#!/bin/sh
@@ -44,7 +45,7 @@ def pack_environment(cache: Path, extras: Collection[str] = ()) -> list[str]:
         str(file): Path(str(file.locate()))
         for package in required_packages(extras)
         for file in package.files or ()
-        if file.parts[0] != ".." and "tests" not in file.parts
+        if file.parts[0] != ".." and "tests" not in file.parts and file.suffix not in _FOR_COMPILERS
     }
     code = {f"hefspark/{name}": file for name, file in _files(Path(hefspark.__path__[0])).items()}
     return [_pack(cache, _LIBRARIES, libraries), _pack(cache, _CODE, code, _LAUNCHER)]

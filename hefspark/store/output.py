@@ -74,9 +74,11 @@ class Output:
         if not self.folder.is_dir():
             raise OutputError(f"--out {self.folder} is a file. Name a new or empty folder.")
         ours: set[str] = set()
-        for manifest in filter(None, map(peek_manifest, (self.folder, self._work / "staging"))):
+        finished, staged = peek_manifest(self.folder), peek_manifest(self._work / "staging")
+        for manifest in filter(None, (finished, staged)):
             self._require_same_kind(manifest)
-            ours.update(written_files(self.folder, manifest), manifest["replaced"], [MANIFEST])
+            ours.update(written_files(self.folder, manifest), [MANIFEST])
+        ours.update(staged["replaced"] if staged else ())
         tables = {path.partition("/")[0] for path in ours}
         for child in self.folder.children():
             if child.name in (WORK_FOLDER, *self.beside) or is_hidden(child.name):

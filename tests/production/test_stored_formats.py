@@ -43,6 +43,15 @@ def test_a_corpus_of_format_1_can_be_scored(spark, tmp_path):
     np.testing.assert_allclose(scores.filter(regex="^p_"), SHARES, atol=1e-5)
 
 
+def test_scoring_again_in_another_time_zone_is_not_up_to_date(spark, tmp_path):
+    inherited = score(STORED / "model", STORED / "daily_corpus", tmp_path)
+    given = score(
+        STORED / "model", STORED / "daily_corpus", tmp_path, hefspark.Settings(time_zone="UTC")
+    )
+    assert (inherited.time_zone, given.time_zone) == ("Asia/Tokyo", "UTC")
+    assert given.to_pandas()["kind"].value_counts().to_dict() == {"original": 9, "retweet": 1}
+
+
 def test_days_of_format_1_are_added_to_without_a_post_doubled_or_lost(spark, tmp_path):
     corpus = shutil.copytree(STORED / "daily_corpus", tmp_path / "corpus")
     scores = shutil.copytree(STORED / "daily_scores", tmp_path / "scores")

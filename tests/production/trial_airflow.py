@@ -1,89 +1,126 @@
-"""Both DAGs under a real Airflow, which has an environment of its own: `make trial-airflow`."""
+"""Both DAGs under Airflow's own scheduler and API server: `make trial-airflow`."""
 
 import json
 import os
-import subprocess
+import sqlite3
 import sys
+from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pandas as pd
 
 import hefspark
-from hefspark.cli import main
+
+ZONE = "Asia/Tokyo"
+SETTINGS = """
+topics = { count = 8, iterations = 3 }
+fit.starter = "off"
+spark.driver.extraJavaOptions = "-XX:TieredStopAtLevel=1"
+"""
 
 
-def test_the_dags_train_promote_score_and_backfill_with_a_pinned_model(
-    tmp_path, checkout, sample, write_labels, clean_environment
+def test_training_a_scheduled_day_a_retry_a_backfill_and_the_trigger_button(
+    loopback, sample, write_labels, shell_example
 ):
-    root, airflow_bin = tmp_path / "root", Path(os.environ["AIRFLOW_ENV"], "bin").absolute()
+    folder, root = loopback.folder, loopback.folder / "root"
+    now = datetime.now(ZoneInfo(ZONE))
+    days = [(now - timedelta(days=back)).date().isoformat() for back in range(12, 0, -1)]
+    *_, earlier, yesterday = days
     posts = pd.read_csv(sample)
-    on_day = {
-        day: posts[posts["created_at"].str[:10] == day] for day in ("2026-06-07", "2026-06-08")
-    }
-    late, undated = on_day["2026-06-07"][:1], posts[:1].assign(id="undated", created_at=None)
-    pd.concat([on_day["2026-06-08"], late, undated]).to_csv(
-        tmp_path / "2026-06-08.csv", index=False
-    )
-    history = posts[posts["created_at"] < "2026-06-08"].drop(late.index)
-    history.to_csv(tmp_path / "history.csv", index=False)
-    (tmp_path / "settings.toml").write_text("""
-        topics = { count = 8, iterations = 3 }
-        fit.starter = "off"
-        spark.driver.extraJavaOptions = "-XX:TieredStopAtLevel=1"
-    """)
-    environment = clean_environment | {
-        "PATH": f"{checkout / 'scripts/bin'}:{airflow_bin}:{os.environ['PATH']}",
-        "AIRFLOW_HOME": str(tmp_path / "airflow"),
-        "AIRFLOW__CORE__DAGS_FOLDER": str(checkout / "dags"),
+    day = pd.Series(days * 50)
+    posts["created_at"] = day + " 05:00"  # the day before, in UTC
+    posts[day < yesterday][1:].to_csv(folder / "history.csv", index=False)
+    posts[day == earlier][:20].to_csv(folder / f"{earlier}.csv", index=False)
+    (folder / "settings.toml").write_text(SETTINGS)
+    loopback.run("files", sys.executable, "-m", "hefspark", "deploy-files", "deploy")
+    airflow_bin = Path(os.environ["AIRFLOW_ENV"], "bin").absolute()
+    loopback.environment |= {
+        "PATH": f"{folder}/deploy/bin:{airflow_bin}:{os.environ['PATH']}",
+        "AIRFLOW_HOME": f"{folder}/airflow",
+        "AIRFLOW__CORE__DAGS_FOLDER": f"{folder}/deploy/dags",
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+        "AIRFLOW__CORE__PARALLELISM": "1",
+        "AIRFLOW__API__HOST": "127.0.0.1",
+        "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": "3",
+        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",
+        "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "300",
+        "AIRFLOW__DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "400",
         "AIRFLOW_CONN_SPARK_DEFAULT": json.dumps({"conn_type": "spark", "host": "local[2]"}),
-        "HEFSPARK_PYTHON": sys.executable,
         "HEFSPARK_ROOT": str(root),
-        "HEFSPARK_POSTS": f"{tmp_path}/{{day}}.csv",
-        "HEFSPARK_LABELS": write_labels(tmp_path / "labels.csv", slice(0, None, 8)),
-        "HEFSPARK_HELD_OUT": write_labels(tmp_path / "held_out.csv", slice(1, None, 8)),
-        "HEFSPARK_CONFIG": str(tmp_path / "settings.toml"),
-        "HEFSPARK_TIME_ZONE": "Asia/Tokyo",
+        "HEFSPARK_POSTS": f"{folder}/{{day}}.csv",
+        "HEFSPARK_LABELS": write_labels(folder / "labels.csv", slice(0, None, 8)),
+        "HEFSPARK_HELD_OUT": write_labels(folder / "held_out.csv", slice(1, None, 8)),
+        "HEFSPARK_CONFIG": f"{folder}/settings.toml",
+        "HEFSPARK_TIME_ZONE": ZONE,
+        "HEFSPARK_RETRY_SECONDS": "5",
     }
-
-    def run(*command):
-        # A failed task would wait for its retry.
-        subprocess.run(command, env=environment, cwd=tmp_path, check=True, timeout=1500)
 
     def airflow(*arguments):
-        run(airflow_bin / "airflow", *arguments)
+        loopback.run("command", "airflow", *arguments)
 
-    def stored_scores():
-        return pd.read_parquet(root / "scored/scores")
+    def column(query):
+        with closing(sqlite3.connect(folder / "airflow/airflow.db", timeout=60)) as database:
+            return [row[0] for row in database.execute(query)]
+
+    def wait_for(query):
+        def has_rows():
+            assert not column("SELECT run_id FROM dag_run WHERE state = 'failed'")
+            assert not column("SELECT stacktrace FROM import_error")
+            return column(query)
+
+        loopback.wait_until(has_rows, "scheduler", 1500)
+
+    def wait_for_run(dag, kind="%"):
+        chosen = f"dag_id = 'hefspark_{dag}' AND run_type LIKE '{kind}'"
+        wait_for(f"SELECT 1 FROM dag_run WHERE {chosen} AND state = 'success'")
+
+    def scored_days():
+        return pd.read_parquet(root / "scored/scores")["day"].astype(str).value_counts().to_dict()
 
     airflow("db", "migrate")
-    run(
-        *(sys.executable, "-m", "hefspark", "prepare", "history.csv", "--out", root / "corpus"),
-        *("--from", "2026-06-01", "--to", "2026-06-07", "--set", "time_zone=Asia/Tokyo"),
-        *("--config", "settings.toml"),
-    )
-    airflow("dags", "test", "hefspark_training", "2026-06-08T06:00+09:00", "--conf", '{"days": 5}')
+    for server in ("api-server", "dag-processor", "scheduler"):
+        loopback.start(server, "airflow", server)
+    history = [
+        "prepare",
+        "history.csv",
+        "--out",
+        root / "corpus",
+        "--from",
+        days[0],
+        "--to",
+        earlier,
+    ]
+    options = ["--time-zone", ZONE, "--config", "settings.toml"]
+    loopback.run("history", sys.executable, "-m", "hefspark", *history, *options)
+    wait_for("SELECT 1 WHERE (SELECT count(*) FROM serialized_dag) >= 2")
+
+    week = ["--from-date", (now - timedelta(days=7)).isoformat(), "--to-date", now.isoformat()]
+    airflow("dags", "unpause", "hefspark_training")
+    airflow("backfill", "create", "--dag-id", "hefspark_training", *week)
+    wait_for_run("training")
     trained = json.loads((root / "candidate/topics/manifest.json").read_text())
-    assert trained["days"] == {"first": "2026-06-03", "last": "2026-06-07"}
-    first = hefspark.load(root / "models").id
+    assert datetime.fromisoformat(trained["days"]["last"]).strftime("%a") == "Sun"
+    model = hefspark.load(root / "models").id
 
-    more = write_labels(tmp_path / "more.csv", slice(0, None, 2))
-    fit = ["fit", f"{root}/candidate/topics", "--labels", more, "--set", "fit.starter=off"]
-    assert main([*fit, "--out", f"{tmp_path}/better"]) == 0
-    held_out = ["--labels", environment["HEFSPARK_HELD_OUT"]]
-    assert main(["promote", f"{tmp_path}/better", *held_out, "--out", f"{root}/models"]) == 0
-    second = hefspark.load(root / "models").id
-    assert second != first
+    # The day's file comes late, and brings a post that history lacked.
+    airflow("dags", "unpause", "hefspark_scoring")
+    wait_for("SELECT 1 FROM task_instance WHERE task_id = 'prepare' AND state = 'up_for_retry'")
+    pd.concat([posts[day == yesterday], posts[:1]]).to_csv(folder / f"{yesterday}.csv", index=False)
+    wait_for_run("scoring", "scheduled")
+    assert scored_days() == {yesterday: 50, days[0]: 1}
 
-    scoring = ("dags", "test", "hefspark_scoring", "2026-06-08T00:00+09:00")
-    airflow(*scoring)
-    expected = {
-        ("2026-06-08", "on_time"): len(on_day["2026-06-08"]),
-        ("2026-06-08", "undated"): 1,
-        ("2026-06-07", "late"): 1,
-    }
-    assert stored_scores().groupby(["day", "arrival"], observed=True).size().to_dict() == expected
-    assert set(stored_scores()["model_id"]) == {second}
+    example = shell_example("airflow.md", "Backfilling")
+    for written in ("2026-06-01", "2026-06-08"):
+        example = example.replace(written, earlier)
+    loopback.run("command", "bash", "-ec", example.replace("ID", model))
+    wait_for_run("scoring", "backfill")
+    assert scored_days() == {yesterday: 50, earlier: 50, days[0]: 1}
+    assert len(pd.read_parquet(root / "corpus/posts")) == 600
 
-    airflow(*scoring, "--conf", json.dumps({"model": first}))
-    assert stored_scores()["model_id"].tolist() == [first] * sum(expected.values())
+    # As the Trigger button does. There is no file for today, so a run for it would fail.
+    airflow("dags", "trigger", "hefspark_scoring", "--logical-date", now.isoformat())
+    wait_for_run("scoring", "manual")
+    last_run = json.loads((root / "scored/manifest.json").read_text())["daily_run"]
+    assert last_run["days"]["last"] == yesterday

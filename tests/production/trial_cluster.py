@@ -125,16 +125,16 @@ def test_mllib_gives_the_same_topics_with_a_killed_worker(findings, shared):
 
 
 def test_the_example_in_the_docs_runs_with_a_dictionary_that_only_the_driver_has(
-    checkout, driver, shared, shell_example
+    driver, shared, shell_example
 ):
     shutil.copytree(ipadic.DICDIR, driver / "own-dictionary")
-    (driver / "scripts").symlink_to(checkout / "scripts")
     (driver / "settings.toml").write_text(
         (driver / "trial.toml").read_text()
         + '[text]\ndictionary = "own-dictionary"\n[topics]\ncount = 5\niterations = 1\n'
         + '[fit]\nstarter = "off"'
     )
     given = {"MASTER": os.environ["CLUSTER_MASTER"], "DATA": "viewfs://trial/data"}
+    given["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     example = ["bash", "-ec", shell_example("clusters.md", "Submitting a job")]
     subprocess.run(example, cwd=driver, env=os.environ | given, check=True, timeout=1500)
     assert len(scores(shared / "aspects")) == 600

@@ -26,3 +26,10 @@ def test_the_demo_runs_from_a_new_install(
     said = run(tmp_path / "new/bin/hefspark", "demo").stderr.decode()
     assert "warn" not in said.lower(), said
     assert pd.read_parquet(tmp_path / "out/demo/scores")["aspect"].count() > 550
+    if source == "wheel":
+        hefspark = tmp_path / "new/bin/hefspark"
+        run(hefspark, "deploy-files", "deploy")
+        assert (tmp_path / "deploy/dags/hefspark_scoring.py").exists()
+        job = ("score", "out/demo/model", "out/demo/corpus", "--out", "submitted")
+        run(hefspark, "submit", *job, "--config", "deploy/conf/local.toml")
+        assert len(pd.read_parquet(tmp_path / "submitted/scores")) == 600

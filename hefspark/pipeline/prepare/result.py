@@ -37,9 +37,6 @@ class CorpusCounts(Record):
 
     posts: int = 0
     languages: dict[str, int] = {}
-    japanese: int = 0
-    english: int = 0
-    other_language: int = 0
     trainable_posts: int = 0
     trainable_tokens: int = 0
 

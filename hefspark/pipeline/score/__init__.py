@@ -3,7 +3,6 @@
 import dataclasses
 from collections import Counter
 from functools import partial
-from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -16,7 +15,7 @@ from hefspark.corpus.source import PostInput, Posts, PostSource
 from hefspark.corpus.stored import Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import VERSIONS, model_folder_of
+from hefspark.model.in_use import model_folder_of
 from hefspark.pipeline.daily import day_fields, require_days
 from hefspark.pipeline.result import out_folder
 from hefspark.pipeline.score.format_one import upgrade_scores
@@ -61,22 +60,19 @@ def score(
     output = dataclasses.replace(scores_output(out_folder(out)), by_day=days is not None)
     chosen = settings or Settings()
     chosen = in_stored_zone(chosen, output.latest_manifest()) if days else chosen
-    folder = None if isinstance(model, AspectModel) else model_folder_of(model)
     loaded = model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
     source = PostSource.find(inputs, chosen)
     if isinstance(corpus := source.found, Corpus):
-        chosen = _in_zone_of(corpus, chosen) if days is None else chosen
         if days and corpus.is_daily:
-            chosen, corpus = (
-                in_stored_zone(chosen, corpus.manifest),
-                corpus.window(days, with_added=True),
-            )
+            chosen = in_stored_zone(chosen, corpus.manifest)
+            corpus = corpus.window(days, with_added=True)
+        chosen = _in_zone_of(corpus, chosen)
         source = PostSource(source.named, corpus, chosen)
 
     def write(workspace: Workspace) -> ScoreResult:
         if days is None:
             return stage_scores(loaded, source, workspace)
-        return _stage_days(loaded, folder, source, workspace, output.folder, days, replace)
+        return _stage_days(loaded, source, workspace, output.folder, days, replace)
 
     cache_key = (loaded.id, source.cache_key, days, replace)
     read = [*source.named, *([] if isinstance(model, AspectModel) else [locate(model)])]
@@ -100,16 +96,8 @@ def stage_scores(model: AspectModel, source: PostSource, workspace: Workspace) -
         return _finish(model, source, workspace, posts, counts)
 
 
-def write_scores(
-    model: AspectModel, source: PostSource, workspace: Workspace, settings: Settings
-) -> dict[str, Any]:
-    """`stage_scores` replaces this."""
-    return stage_scores(model, source, workspace).model_dump(mode="json")
-
-
 def _stage_days(
     model: AspectModel,
-    model_folder: Location | None,
     source: PostSource,
     workspace: Workspace,
     out: Location,
@@ -117,10 +105,8 @@ def _stage_days(
     replace: bool,
 ) -> ScoreResult:
     open_tokenizer(model.tokenizer)
-    settings = source.settings
-    spark = get_spark(settings, light=True)
-    upgrade = partial(upgrade_scores, models=_with_other_versions(model_folder))
-    table = DayTable(SCORES, "model_id", _measures(model), upgrade)
+    spark, settings = source.spark(), source.settings
+    table = DayTable(SCORES, "model_id", _measures(model), partial(upgrade_scores, out))
     with spark_step(spark, "Scoring"):
         posts = source.read(spark, workspace, model.tokenizer, is_daily=True)
         writer = DayWriter(spark, out, table, days, workspace, replace)
@@ -191,11 +177,3 @@ def _in_zone_of(corpus: Corpus, settings: Settings) -> Settings:
     if "time_zone" in settings.model_fields_set:
         return settings
     return settings.model_copy(update={"time_zone": corpus.manifest["settings"]["time_zone"]})
-
-
-def _with_other_versions(model_folder: Location | None) -> list[Location]:
-    if model_folder is None:
-        return []
-    return (
-        model_folder.parent.children() if model_folder.parent.name == VERSIONS else [model_folder]
-    )

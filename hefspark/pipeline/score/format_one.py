@@ -1,35 +1,28 @@
 """Daily scores that were stored in format 1, with today's columns and plain shares."""
 
-from collections.abc import Collection
-
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from hefspark.corpus.format_one import upgrade_rows
-from hefspark.model.aspect_model import column_name
+from hefspark.model.columns import column_name
+from hefspark.pipeline.score.result import SCORES
+from hefspark.scores.format_one import smoothing_by_model
+from hefspark.scores.spark_rows import SparkRows
 from hefspark.spark.batches import column
 from hefspark.spark.progress import log
 from hefspark.store.locations import Location
-from hefspark.store.manifest import Manifest, peek_manifest
+from hefspark.store.manifest import Manifest
 
 
-def upgrade_scores(rows: DataFrame, manifest: Manifest, models: Collection[Location]) -> DataFrame:
-    """Take each model's own smoothing out of its rows. `models` are folders that may hold one.
-
-    The table's manifest has only the last model's. Where another's folder is not at hand, its
-    least share in any row stands for the even share that the smoothing added.
-    """
-    names = [column_name(aspect) for aspect in manifest["aspects"]]
-    stored = filter(None, map(peek_manifest, models))
-    known = {model["id"]: model["smoothing"] for model in stored if model["format_version"] == 1}
-    known[manifest["model_id"]] = manifest["smoothing"]
-    smoothing = F.lit(0.0)
-    least = F.min(F.array_min(F.array(*map(column, names))))
-    for model_id, share in rows.groupBy("model_id").agg(least).collect():
-        if model_id not in known:
-            log.info("Model %s is not at hand, so its smoothing is estimated", model_id)
-        value = known.get(model_id, len(names) * (share or 0.0))
-        smoothing = F.when(F.col("model_id") == model_id, min(value, 0.999)).otherwise(smoothing)
-    plain = {name: (column(name) - smoothing / len(names)) / (1 - smoothing) for name in names}
+def upgrade_scores(folder: Location, rows: DataFrame, manifest: Manifest) -> DataFrame:
+    """Add the new columns, and take each model's own smoothing out of its rows."""
+    table = SparkRows.open(rows.sparkSession, folder / SCORES)
+    by_model, notes = smoothing_by_model(table, folder, manifest)
+    for note in notes:
+        log.info(note)
+    smoothing = F.create_map(*(F.lit(value) for pair in by_model.items() for value in pair))
+    taken = F.coalesce(F.try_element_at(smoothing, F.col("model_id")), F.lit(0.0))
+    names = list(map(column_name, manifest["aspects"]))
+    plain = {name: (column(name) - taken / len(names)) / (1 - taken) for name in names}
     shares = {name: F.when(p < 0, 0).otherwise(p).cast("float") for name, p in plain.items()}
     return upgrade_rows(rows, manifest).withColumns({**shares, "topic": F.lit(None).cast("int")})

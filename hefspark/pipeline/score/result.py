@@ -86,7 +86,6 @@ class ScoreResult(PostTableResult):
     text_and_author: bool
     tokenizer: dict[str, object]
     corpus: str | None  # the folder that was scored, if it was a corpus
-    smoothing: float = 0.0
 
     def findings(self) -> Lines:
         yield from self.input.lines()
