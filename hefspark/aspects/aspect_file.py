@@ -16,7 +16,7 @@ OTHER = "Other"
 _NAME = (*ASPECT_NAMES, "name", "topic", "名前")
 _KEYWORDS = ("keywords", "keyword", "terms", "words", "キーワード", "単語")
 _DESCRIPTION = ("description", "definition", "説明", "定義")
-_MAX_ASPECTS, _MAX_KEYWORDS = 200, 20_000
+_MAX_ASPECTS, _MAX_KEYWORDS = 200, 2_000
 
 
 class Aspect(NamedTuple):

@@ -1,6 +1,6 @@
 """The paper's associations between topics and aspects: equations 1 to 8.
 
-Arrays are (aspects, topics) unless stated. docs/method.md lists the departures from the paper.
+Arrays are (aspects, topics) unless stated. docs/methods/aspects.md lists the departures.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,12 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from hefspark.model.columns import is_about
+
 Selection = Literal["t-test", "top", "top ten", "all"]
+
+_TOKENS_OF_DOUBT = 20  # a topic this small is half pulled toward the corpus's mean
+_LEAST_LIFT = 1.5
 
 
 @dataclass(frozen=True)
@@ -72,15 +77,38 @@ def associate(
 ) -> Associations:
     """aspect_terms: (aspects, terms) n_wa, how often each term occurs under each aspect."""
     relevance = term_topics.sum_over_terms(normalized(aspect_terms))
-    order = np.argsort(-relevance, axis=1, kind="stable")
-    descending, rank = np.take_along_axis(relevance, order, axis=1), order.argsort(axis=1) + 1
-    if on_logarithms:
-        t_values = cut_t_values(np.log(np.maximum(descending, np.finfo(float).tiny)), welch=True)
-    else:
-        t_values = cut_t_values(descending, welch=False)
+    rank, t_values = _ranks_and_cuts(relevance, on_logarithms)
     sizes = {"top": 1, "top ten": 10, "all": relevance.shape[1]}
     size = sizes.get(selection) or best_cuts(t_values, min_group_share)[:, None]
-    kept = rank <= size
+    return _associations(relevance, rank, t_values, rank <= size)
+
+
+def associate_by_shares(shares: np.ndarray, tokens: np.ndarray) -> Associations:
+    """Take each aspect's share of a topic as its relevance, so that size does not raise it.
+
+    A topic is kept for an aspect that it is about, by the rule for posts, and has more of than the
+    corpus has. shares: (topics, aspects), rows summing to 1. tokens: (topics,) their sizes.
+    """
+    usual = normalized(tokens[None] @ shares).T
+    relevance = (tokens * shares.T + _TOKENS_OF_DOUBT * usual) / (tokens + _TOKENS_OF_DOUBT)
+    rank, t_values = _ranks_and_cuts(relevance, True)
+    stands_out = relevance >= np.minimum(_LEAST_LIFT * usual, (1 + usual) / 2)
+    return _associations(
+        relevance, rank, t_values, (is_about(relevance.T).T & stands_out) | (rank == 1)
+    )
+
+
+def _ranks_and_cuts(relevance: np.ndarray, on_logarithms: bool) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(-relevance, axis=1, kind="stable")
+    descending = np.take_along_axis(relevance, order, axis=1)
+    if on_logarithms:
+        descending = np.log(np.maximum(descending, np.finfo(float).tiny))
+    return order.argsort(axis=1) + 1, cut_t_values(descending, welch=on_logarithms)
+
+
+def _associations(
+    relevance: np.ndarray, rank: np.ndarray, t_values: np.ndarray, kept: np.ndarray
+) -> Associations:
     padded = np.pad(t_values, ((0, 0), (0, 1)), constant_values=np.nan)
     return Associations(
         relevance=relevance,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,55 +11,89 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from hefspark.aspects.calibration import TermFeatures
-from hefspark.aspects.starter import LIFE_ASPECTS, seed_words
+from hefspark.aspects.term_vectors import term_vectors, usual_spellings
+from hefspark.model.main_topics import main_shares
 from hefspark.model.term_tables import count_terms
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 
+CUE_IDF, CUE_EVIDENCE = 3.0, 0.05
+"""A cue starts out as a term that says little."""
+
 _LEAST_TOPIC_SHARE = 0.01
-_OWN_WEIGHT = 0.6  # of the feature that is the term itself
+_VECTOR_WEIGHT, _OWN_WEIGHT, _SPELLING_WEIGHT = 2.0, 0.4, 0.7  # the corpus's word vectors weigh 1
+_PIECE_LETTERS = 4
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The corpus's terms, then those that only labelled posts and seed words have."""
+    """The corpus's terms come first, in their own order."""
 
     terms: pa.Array
+    spelled: pa.Array  # each term in its usual spelling
+    is_cue: np.ndarray
     idf: np.ndarray
-    seeds: np.ndarray  # (terms, life aspects) of 0 and 1
 
     @classmethod
     def build(
-        cls, topics: TopicModel, labelled: pa.ListArray, seed_languages: tuple[str, ...]
+        cls, topics: TopicModel, words: Sequence[pa.Array], cues: Sequence[pa.Array]
     ) -> Vocabulary:
-        pairs = seed_words(seed_languages)
-        seeds = open_tokenizer(topics.tokenizer)([word for word, _ in pairs]).terms
-        # The parts of a compound may not suggest what the whole does.
-        whole = np.flatnonzero(pc.list_value_length(seeds).to_numpy() == 1)
-        seeds = seeds.take(whole)
-        terms = pc.unique(pa.concat_arrays([topics.terms, seeds.flatten(), labelled.flatten()]))
-        aspects = np.array([aspect for _, aspect in pairs], str)[whole, None] == LIFE_ASPECTS
+        """The corpus's terms, then any of these words and cues that it lacks."""
+        all_words = pc.unique(pa.concat_arrays([topics.terms, *words]))
+        terms = pc.unique(pa.concat_arrays([all_words, *cues]))
+        is_cue = np.arange(len(terms)) >= len(all_words)
         idf = np.pad(topics.idf, (0, len(terms) - len(topics.terms)), "maximum")
-        return cls(terms, idf, np.sign(count_terms(seeds, terms).T @ aspects))
+        spelled = usual_spellings(terms, open_tokenizer(topics.tokenizer))
+        return cls(terms, spelled, is_cue, np.where(is_cue, np.float32(CUE_IDF), idf))
 
 
-def term_features(topics: TopicModel, vocabulary: Vocabulary) -> TermFeatures:
-    """Word vector, seed aspects, √p(t | w) in each LDA run, and the term itself."""
-    size = len(vocabulary.terms)
+def corpus_features(topics: TopicModel, size: int) -> TermFeatures:
+    """The corpus's word vector and √p(t | w) in each LDA run, for `size` terms."""
     vectors = np.pad(topics.word_vectors, ((0, size - len(topics.terms)), (0, 0)))
-    seeds = vocabulary.seeds / np.sqrt(np.maximum(vocabulary.seeds.sum(axis=1, keepdims=True), 1))
     # Together the runs weigh twice as much as the word vectors, however many there are.
-    by_run = [_root_shares(run.counts, size) * (2 / len(topics.runs)) ** 0.5 for run in topics.runs]
-    own = _OWN_WEIGHT * sparse.eye_array(size, format="csr")
+    weight = (2 / len(topics.runs)) ** 0.5
+    by_run = [
+        weight * main_shares(run.counts, size, _LEAST_TOPIC_SHARE).sqrt() for run in topics.runs
+    ]
     return TermFeatures(
-        np.hstack([vectors, seeds], dtype=np.float32),
-        sparse.hstack([*by_run, own], format="csr", dtype=np.float32),
+        vectors.astype(np.float32), sparse.hstack(by_run, format="csr", dtype=np.float32)
     )
 
 
-def _root_shares(counts: sparse.csr_array, size: int) -> sparse.csr_array:
-    shares = sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1e-9)) @ counts
-    shares.data[shares.data < _LEAST_TOPIC_SHARE] = 0
-    shares.eliminate_zeros()
-    shares.resize(size, counts.shape[1])
-    return shares.sqrt()
+def term_features(
+    corpus: TermFeatures,
+    vocabulary: Vocabulary,
+    languages: Sequence[str],
+    more: Sequence[np.ndarray] = (),
+) -> TermFeatures:
+    """The corpus's features, the shipped vector, `more` dense ones, and the term itself.
+
+    Spellings of one word count as one term. A word with no vector gets pieces of its spelling.
+    """
+    vectors = term_vectors(vocabulary.spelled, languages)
+    numbers = vocabulary.spelled.dictionary_encode().indices.to_numpy()
+    own = sparse.eye_array(len(numbers), format="csr")[numbers]
+    pieces = _pieces(vocabulary.terms, ~vectors.any(axis=1) & ~vocabulary.is_cue)
+    vectors *= _VECTOR_WEIGHT
+    return TermFeatures(
+        np.hstack([corpus.dense, vectors, *more], dtype=np.float32),
+        sparse.hstack(
+            [corpus.sparse, _OWN_WEIGHT * own, _SPELLING_WEIGHT * pieces],
+            format="csr",
+            dtype=np.float32,
+        ),
+    )
+
+
+def _pieces(terms: pa.Array, is_chosen: np.ndarray) -> sparse.csr_array:
+    """(terms, pieces) rows of length 1 or 0. Each Chinese or Korean letter is a piece too."""
+
+    def of_word(word: str) -> list[str]:
+        marked = f"<{word.lstrip('#')}>"
+        runs = [marked[at : at + _PIECE_LETTERS] for at in range(len(marked) - _PIECE_LETTERS + 1)]
+        return runs + [letter for letter in word if letter >= "\u3400"]
+
+    words = pc.if_else(is_chosen, terms, None).to_pylist()
+    lists = pa.array([of_word(word) if word else [] for word in words], pa.list_(pa.string()))
+    present = count_terms(lists, lists.flatten().unique()).sign()
+    return sparse.diags_array(np.maximum(present.sum(axis=1), 1) ** -0.5) @ present

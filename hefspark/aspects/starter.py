@@ -1,4 +1,4 @@
-"""What ships for the 14 life aspects: model-written, model-labelled posts, and seed words."""
+"""The 14 life aspects, and their model-written, model-labelled starter posts."""
 
 import csv
 import functools
@@ -19,12 +19,6 @@ def starter_labels(languages: tuple[str, ...] = SUPPORTED) -> Labels:
     rows = [row for language in languages for row in _rows(f"posts_{language}.csv")]
     choices = [[Choice("", name, rank) for rank, name in enumerate(r[1:], 1) if name] for r in rows]
     return Labels("the starter set", LIFE_ASPECTS, [LabelledPost(r[0]) for r in rows], choices)
-
-
-def seed_words(languages: tuple[str, ...] = SUPPORTED) -> list[tuple[str, str]]:
-    """Pairs of a word and a life aspect that it suggests."""
-    rows = [row for language in languages for row in _rows(f"seeds_{language}.csv")]
-    return [(word, aspect) for aspect, words in rows for word in words.split()]
 
 
 @functools.cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -12,9 +13,10 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from hefspark.model.columns import column_name, is_about, smooth
+from hefspark.model.cues import TermFinder
 from hefspark.model.encoder import encode
 from hefspark.model.main_topics import main_topic, shares_from_table, shares_to_table
-from hefspark.model.term_tables import TermTables, count_terms
+from hefspark.model.term_tables import TermTables
 from hefspark.store.arrays import read_arrays, write_arrays
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.manifest import read_manifest
@@ -61,8 +63,6 @@ class AspectModel:
         frozenset()
     )  # each aspect with its kept topics of run 0
 
-    smoothing = 0.0  # shares are plain; this goes when its last reader does
-
     def __repr__(self) -> str:
         return f"<AspectModel {self.id}: {len(self.aspects)} aspects, {len(self.terms):,} terms>"
 
@@ -81,25 +81,30 @@ class AspectModel:
         score: Any = score_pandas if isinstance(posts, pd.DataFrame) else score_spark
         return score(self, posts, text_column, prefix)
 
+    @cached_property
+    def finder(self) -> TermFinder:
+        return TermFinder.of(self.terms)
+
     def predict(self, texts: pa.Array) -> Prediction:
-        _, language, terms = open_tokenizer(self.tokenizer)(texts)
+        _, language, terms = open_tokenizer(self.tokenizer)(texts, self.languages)
         return self.predict_tokenized(texts, language, terms)
 
     def predict_tokenized(
         self, texts: pa.Array, language: pa.Array, terms: pa.ListArray
     ) -> Prediction:
         """For posts that this model's tokenizer has already seen."""
-        present = count_terms(terms, self.terms).sign()
-        known_terms = np.diff(present.indptr).astype(np.int32)
+        present, known_terms = self.finder.find(texts, language, terms)
         covered = pc.index_in(language, pa.array(self.languages)).fill_null(-1).to_numpy()
-        rows = np.flatnonzero((known_terms > 0) & (covered >= 0))
+        known_terms[covered < 0] = 0
+        rows = np.flatnonzero(known_terms)
         offset: np.ndarray | float = 0.0
         if self.encoder and len(rows):
             cleaned = open_tokenizer(self.tokenizer).clean(texts.take(rows)).to_pylist()
             offset = encode(self.encoder, cleaned) @ self.encoder_weights
         shares = np.full((len(known_terms), len(self.aspects)), np.nan, np.float32)
         shares[rows] = self.tables.shares(present[rows], covered[rows], offset)
-        return Prediction(shares, known_terms, language, main_topic(present, self.term_topics))
+        topic = pc.if_else(known_terms > 0, main_topic(present, self.term_topics), None)
+        return Prediction(shares, known_terms, language, topic)
 
     @property
     def score_schema(self) -> pa.Schema:

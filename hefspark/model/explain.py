@@ -11,21 +11,14 @@ from scipy import sparse, special
 
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.columns import is_about
-from hefspark.model.main_topics import shares_from_table
-from hefspark.model.term_tables import count_terms
 from hefspark.text.language import UNDETERMINED
 from hefspark.text.normal_form import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
-
-ASSOCIATIONS, TOPICS, TERM_TOPICS = "associations", "topics", "term_topics"
 
 _TRIED_TERMS = 200  # trying every term of a long text would take quadratic time
 _SHOWN_TERMS, _SHOWN_TOPICS = 5, 2
 _LEAST_SHARE_OF_BEST = 0.1
 _TINY = 1e-6
-
-
-topic_shares = shares_from_table  # for callers that have yet to move to `model.term_topics`
 
 
 @dataclass(frozen=True)
@@ -67,9 +60,9 @@ class Explanation:
 def explain(model: AspectModel, texts: Sequence[str | None]) -> Iterator[Explanation]:
     """Score each text, and give a reason for each aspect that it is about."""
     array = as_text_array(texts)
-    _, languages, terms = open_tokenizer(model.tokenizer)(array)
+    _, languages, terms = open_tokenizer(model.tokenizer)(array, model.languages)
     prediction = model.predict_tokenized(array, languages, terms)
-    present = count_terms(terms, model.terms)
+    present, _ = model.finder.find(array, languages, terms)
     for row, (shares, language) in enumerate(
         zip(prediction.shares, languages.to_pylist(), strict=True)
     ):

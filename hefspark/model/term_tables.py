@@ -8,7 +8,9 @@ over its distinct known terms w, where x is their idf scaled to length 1. The `p
 evidence only, and is then equation 8.
 """
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -24,12 +26,30 @@ class TermTables:
     background: np.ndarray  # (languages, aspects), never negative
     bias: np.ndarray  # (languages, aspects)
 
+    @classmethod
+    def of_evidence(
+        cls, evidence: np.ndarray, idf: np.ndarray, languages: int, background: float = 1.0
+    ) -> TermTables:
+        """Tables with no context or bias, and the same background for every aspect."""
+        evidence, bias = (
+            evidence.astype(np.float32),
+            np.zeros((languages, evidence.shape[1]), np.float32),
+        )
+        return cls(idf, evidence, np.zeros_like(evidence), bias + background, bias)
+
+    def of_terms(self, rows: np.ndarray) -> TermTables:
+        """The tables of some of the terms."""
+        return replace(
+            self, idf=self.idf[rows], evidence=self.evidence[rows], context=self.context[rows]
+        )
+
     def shares(
         self, present: sparse.csr_array, language: np.ndarray, offset: np.ndarray | float = 0.0
     ) -> np.ndarray:
         """(posts, aspects), rows summing to 1; NaN where nothing speaks for any aspect.
 
-        present: (posts, terms) of 0 and 1. language: (posts,) rows of `bias`. offset: more logits.
+        present: (posts, terms) of 0 and 1, or the chance of each term.
+        language: (posts,) rows of `bias`. offset: more logits.
         """
         logits = unit_idf(present, self.idf) @ self.context + self.bias[language] + offset
         weights = present @ self.evidence + self.background[language]
@@ -40,7 +60,7 @@ class TermTables:
 
 def count_terms(posts: pa.ListArray, vocabulary: pa.Array) -> sparse.csr_array:
     """(posts, terms): how often each post holds each term of the vocabulary."""
-    numbers = pc.index_in(posts.flatten(), vocabulary).fill_null(-1).to_numpy()
+    numbers = rows_of(posts.flatten(), vocabulary)
     known = numbers >= 0
     ends = np.cumsum(pc.list_value_length(posts).fill_null(0).to_numpy())
     starts = np.concatenate([[0], np.cumsum(known)])[np.concatenate([[0], ends])]
@@ -51,7 +71,12 @@ def count_terms(posts: pa.ListArray, vocabulary: pa.Array) -> sparse.csr_array:
 
 
 def unit_idf(present: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    """Equals `sklearn.preprocessing.normalize(present * idf)`."""
+    """For 0 and 1 it equals `sklearn.preprocessing.normalize(present * idf)`."""
     lengths = np.repeat(np.sqrt(present @ idf**2), np.diff(present.indptr))
-    weights = idf[present.indices] / lengths
+    weights = present.data * idf[present.indices] / lengths
     return sparse.csr_array((weights, present.indices, present.indptr), shape=present.shape)
+
+
+def rows_of(terms: pa.Array, vocabulary: pa.Array) -> np.ndarray:
+    """The number of each term in the vocabulary, or -1."""
+    return pc.index_in(terms, vocabulary).fill_null(-1).to_numpy()

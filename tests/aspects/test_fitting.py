@@ -1,20 +1,23 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from scipy import sparse
-from scipy.spatial.distance import jensenshannon
 
-from hefspark.aspects.calibration import Examples, Objective, TermFeatures
+from hefspark.aspects.aspect_file import Aspect, read_aspects
 from hefspark.aspects.fit import association_table, fit_model
-from hefspark.aspects.labels import USUAL_SMOOTHING, Choice, LabelledPost, Labels
+from hefspark.aspects.labels import Choice, LabelledPost, Labels
+from hefspark.aspects.starter import LIFE_ASPECTS
 from hefspark.errors import LabelError
 from hefspark.model import aspect_model
-from hefspark.model.aspect_model import is_about, smooth
-from hefspark.model.term_tables import TermTables
-from hefspark.pipeline.fit import check_overlap
+from hefspark.model.columns import is_about
+from hefspark.model.term_tables import count_terms
+from hefspark.pipeline.fit import check_overlap, fit
+from hefspark.settings import Settings
 from hefspark.settings.model import FitSettings
+from hefspark.text.same_post import post_hashes
 from hefspark.text.tokenizer import TokenizerSpec
 from hefspark.topics.model import LdaRun, TopicModel
 from hefspark.topics.plan import LdaSpec
@@ -100,33 +103,161 @@ def test_a_post_is_about_aspects_above_its_mean_and_a_third_of_its_largest():
     assert is_about(shares).sum(axis=1).tolist() == [2, 1, 4, 0]
 
 
-@pytest.fixture
-def objective():
-    random = np.random.default_rng(0)
-
-    def some(*shape):
-        return random.normal(size=shape).astype(np.float32)
-
-    present = sparse.csr_array(np.eye(6, 5, dtype=np.float32) + np.eye(6, 5, -1, dtype=np.float32))
-    language, shares = np.eye(2, dtype=np.float32)[[0, 1] * 3], random.dirichlet(np.ones(3), 6)
-    examples = Examples(present, language, some(6, 2) / 4, shares, some(6) ** 2)
-    features = TermFeatures(some(5, 2), sparse.csr_array(some(5, 3)))
-    return Objective(examples, features, some(5, 3), 1 + some(5) ** 2)
+def tops(model, *texts):
+    return [model.aspects[n] for n in model.predict_proba(texts).argmax(axis=1)]
 
 
-def test_the_gradient_is_that_of_the_loss(objective):
-    point = np.random.default_rng(1).normal(0, 0.2, objective.size)
-    steps = np.eye(objective.size) * 1e-2
-    numeric = [(objective(point + step)[0] - objective(point - step)[0]) / 2e-2 for step in steps]
-    np.testing.assert_allclose(objective(point)[1], numeric, atol=1e-3)
+def with_sample(posts):
+    sample = count_terms(pa.array([post.split() for post in posts]), TOPICS.terms).sign()
+    return replace(TOPICS, sample=sample, sample_languages=np.full(len(posts), "en"))
 
 
-def test_the_loss_is_scipys_divergence_of_what_the_model_predicts(objective):
-    present, language, _, shares, weights = objective.examples
-    plain = TermTables(
-        objective.idf, np.exp(objective.base), np.zeros((5, 3)), *[np.ones((2, 3))] * 2
+@pytest.fixture(scope="module")
+def starter():
+    return fit_model(TOPICS, None, FitSettings()).model
+
+
+def test_the_starter_model_knows_words_that_the_corpus_lacks(starter):
+    texts = [
+        "地震で停電して避難所にいる",
+        "ムスコと妻と実家へ",
+        "new phone app is great",
+        "おはよう",
+    ]
+    assert tops(starter, *texts) == ["Disaster", "Contact", "Hobby", "Other"]
+    assert tops(starter, "無事に仕事が終わった", "thank you so much") == ["Work", "Other"]
+    assert np.isnan(starter.predict_proba(["qqzzxx", ""])).all()
+
+
+def test_a_corpus_about_one_aspect_raises_its_share_of_a_doubtful_post(starter):
+    musical = fit_model(
+        with_sample(["guitar piano", "drum piano"] * 500), None, FitSettings()
+    ).model
+    before, after = (
+        m.predict_proba(["tonight"])[0, LIFE_ASPECTS.index("Hobby")] for m in (starter, musical)
     )
-    predicted = replace(plain, bias=np.zeros((2, 3))).shares(present, language.argmax(axis=1))
-    pair = (smooth(rows, USUAL_SMOOTHING) for rows in (predicted, shares))
-    expected = weights @ jensenshannon(*pair, axis=1) ** 2
-    assert objective(np.zeros(objective.size))[0] == pytest.approx(expected, rel=1e-4)
+    assert after > 1.3 * before
+
+
+def test_labels_that_miss_a_life_aspect_do_not_take_it_away():
+    words, seen = "guitar lunch boss exam rain tax", "Hobby Eating Work School Weather Other"
+    pairs = list(zip(words.split(), seen.split(), strict=True))
+    model = fit_model(TOPICS, labels(pairs), FitSettings()).model
+    assert model.aspects == list(LIFE_ASPECTS)
+    assert tops(model, "earthquake and tsunami damage") == ["Disaster"]
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ("cat piano", "piano cat"),
+        ("cat 🍣", "cat 🚃"),
+        ("cat https://youtu.be/x", "cat https://github.com/x"),
+    ],
+)
+def test_word_order_emoji_and_linked_sites_can_be_learned(yes, no):
+    model = fit_model(TOPICS, labels([(yes, "Yes"), (no, "No")] * 5), FitSettings()).model
+    assert tops(model, yes, no) == ["Yes", "No"]
+
+
+def test_a_rare_aspect_is_still_predicted():
+    pairs = [("cat", "Common")] * 100 + [
+        ("moon", "Common"),
+        ("tax cat", "Rare"),
+        ("tax cat", "Rare"),
+    ]
+    assert tops(fit_model(TOPICS, labels(pairs), FitSettings()).model, "tax cat") == ["Rare"]
+
+
+def test_labels_in_another_language_cover_that_language():
+    pairs = [
+        ("mi gato duerme en la cocina todo el día", "Mascotas"),
+        ("quiero tocar la guitarra en el concierto", "Música"),
+    ]
+    model = fit_model(TOPICS, labels(pairs), FitSettings()).model
+    assert model.languages == ["es"]
+    assert tops(model, "los gatos duermen mucho durante el invierno") == ["Mascotas"]
+
+
+def test_a_topics_size_does_not_raise_its_relevance():
+    counts = np.zeros((len(TERMS), 4), np.float32)
+    counts[:3, 0], counts[3:6, 1], counts[:, 2], counts[6:, 3] = 50, 50, 5000, 50
+    topics = replace(TOPICS, runs=(LdaRun(LdaSpec(4, 0.1, 0.1, 1), sparse.csr_array(counts)),))
+    rows = association_table(fit_model(topics, labels(), FitSettings())).to_pylist()
+    assert {row["aspect"]: row["topic"] for row in rows if row["rank"] == 1} == {
+        "Music": 1,
+        "Pets": 0,
+    }
+
+
+def test_a_stored_model_knows_its_labelled_posts(tmp_path):
+    table = pd.DataFrame({"text": ["my cat", "guitar"], "aspect": ["Pets", "Music"]})
+    result = fit(TOPICS, table, tmp_path / "model")
+    assert set(result.model.training_posts.to_pylist()) == set(
+        post_hashes(["RT @a: My cat!", "guitar"])
+    )
+    assert "2 aspects by the calibrated method, from 2 labelled posts" in str(result)
+    for name, table in result.tables_written.items():
+        assert list(result.to_pandas(name)) == list(table.columns)
+
+
+POSTS = [
+    "cat purr",
+    "cat kitten",
+    "kitten purr",
+    "guitar drum",
+    "drum piano",
+    *["tax", "moon"] * 4,
+] * 20
+
+
+def test_keywords_take_on_the_terms_of_their_posts_and_leave_the_rest_to_other(tmp_path):
+    (tmp_path / "aspects.csv").write_text('aspect,keywords\nPets,"Cats, zebra"\nMusic,guitar\n')
+    result = fit(with_sample(POSTS), out=tmp_path / "model", aspects=tmp_path / "aspects.csv")
+    assert tops(result.model, "kitten purrs", "drums", "tax", "moon") == [
+        "Pets",
+        "Music",
+        "Other",
+        "Other",
+    ]
+    pets = result.keywords[0]
+    assert (pets.posts, set(pets.terms_taken_on), pets.never_found) == (
+        40,
+        {"kitten", "purr"},
+        ["zebra"],
+    )
+    assert "Not found Pets: zebra" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("own", "settings", "aspects"),
+    [
+        (None, {"other": False}, {"Pets", "Money"}),
+        (None, {"starter": "add"}, {"Pets", "Money", *LIFE_ASPECTS}),
+        (labels([("guitar", "Music"), ("drum", "Music")]), {}, {"Pets", "Money", "Music", "Other"}),
+    ],
+)
+def test_keywords_work_alone_beside_the_life_aspects_and_with_labels(own, settings, aspects):
+    described = [Aspect("Pets", ("cat",)), Aspect("Money", description="About tax.")]
+    model = fit_model(with_sample(POSTS), own, FitSettings(**settings), described=described).model
+    assert set(model.aspects) == aspects
+    assert tops(model, "kitten purrs", "tax") == ["Pets", "Money"]
+    assert not own or tops(model, "guitar and drums") == ["Music"]
+    assert "Eating" not in aspects or tops(model, "pizza for lunch") == ["Eating"]
+
+
+def test_keywords_that_cannot_work_are_refused():
+    with pytest.raises(LabelError, match="No keyword occurs"):
+        fit_model(with_sample(POSTS), None, FitSettings(), described=[Aspect("Zoo", ("zebra",))])
+    with pytest.raises(LabelError, match="'Zoo' has no keywords"):
+        fit(TOPICS, aspects=pd.DataFrame({"aspect": ["Pets", "Zoo"], "keywords": ["cat", None]}))
+
+
+def test_rows_of_one_aspect_are_merged_however_they_are_spelled():
+    table = pd.DataFrame(
+        {"Aspect": ["猫", "other", "猫"], "Keywords": ["ねこ、にゃん", "", "ねこ, 子猫"]}
+    )
+    assert read_aspects(table, Settings()) == [
+        Aspect("猫", ("ねこ", "にゃん", "子猫")),
+        Aspect("Other"),
+    ]

@@ -3,7 +3,7 @@ import pytest
 
 from hefspark.aspects.label_file import read_labels
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
-from hefspark.aspects.starter import LIFE_ASPECTS, seed_words, starter_labels
+from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.errors import InputError
 from hefspark.pipeline.fit import load_labels
 from hefspark.settings import Settings
@@ -87,4 +87,3 @@ def test_the_starter_set_covers_every_aspect_and_mixes_them(language):
     assert {choice.aspect for post in labels.choices for choice in post} == set(LIFE_ASPECTS)
     assert labels.votes(firsts_only=True).sum(axis=0).min() >= 100
     assert (np.count_nonzero(labels.votes(), axis=1) > 1).mean() > 0.25
-    assert {aspect for _, aspect in seed_words((language,))} == set(LIFE_ASPECTS) - {"Other"}

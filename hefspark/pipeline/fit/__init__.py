@@ -16,7 +16,7 @@ from hefspark.errors import LabelError, SettingsError
 from hefspark.model.aspect_model import ASSOCIATIONS
 from hefspark.model.encoder import encode, require_encoder_extra
 from hefspark.model.term_tables import count_terms
-from hefspark.pipeline.fit.result import FitResult, LabelsUsed
+from hefspark.pipeline.fit.result import FitResult, KeywordFindings, LabelsUsed
 from hefspark.pipeline.fit.settings import ASPECTS, DECLARED, LABELS
 from hefspark.pipeline.result import out_folder
 from hefspark.settings import Settings
@@ -55,13 +55,20 @@ def fit(
         elif not described:
             log.info("No --labels or --aspects: using the starter model of the 14 life aspects")
         with step("Fitting the aspect model"):
-            fitted = fit_model(learned, own, chosen.fit, model_id=workspace.id, embed=_embed)
+            fitted = fit_model(
+                learned, own, chosen.fit, described=described, model_id=workspace.id, embed=_embed
+            )
         write_small_table(association_table(fitted), workspace.staging / ASSOCIATIONS)
-        file = own.source if own else None
+        training, file = fitted.training, own.source if own else None
         return FitResult(
             topics=str(stored[0]) if stored else "",
             topics_id=learned.id,
-            labels=LabelsUsed(file=file, own=fitted.own_posts, starter=fitted.starter_posts),
+            labels=LabelsUsed(
+                file=file, own=training.own_posts, starter=len(training.labels) - training.own_posts
+            ),
+            uses_starter_model=training.uses_starter and chosen.fit.method != "paper",
+            penalty=fitted.penalty,
+            keywords=[KeywordFindings(**report._asdict()) for report in fitted.keywords],
             **fitted.model.save(workspace.staging),
         )
 
