@@ -145,7 +145,9 @@ def _seen(
                 "--trained-on FILE with the labels that it saw."
             )
     texts = [] if trained_on is None else read_labels(trained_on, settings, LIFE_ASPECTS).texts
-    return {*(own or ()), *post_hashes(texts + starter_labels().texts * bool(used["starter"]))}
+    if used["starter"] or manifest.get("uses_starter_model"):
+        texts += starter_labels().texts
+    return {*(own or ()), *post_hashes(texts)}
 
 
 def _old_keys(texts: list[str], model: AspectModel) -> list[list[str]]:
