@@ -25,6 +25,7 @@ class Command(NamedTuple):
 COMMANDS = (
     Command("demo", "Run the main job on a bundled, model-written sample.", ("demo",)),
     Command("run", "Run the main job: prepare, topics, fit and score.", ("run",)),
+    Command("inspect", "Show how the input would be read, without Spark.", ("inspect",)),
     Command("prepare", "Read and tokenize posts into a corpus.", ()),
     Command("topics", "Learn LDA topics from a corpus.", ()),
     Command("fit", "Tie topics to aspects, with your labels or the starter set.", ()),

@@ -6,14 +6,14 @@ import functools
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 
 from hefspark.corpus.days import WITHDRAWN
-from hefspark.corpus.kinds import with_kind
-from hefspark.corpus.readers import Inputs, find_inputs, read_posts
+from hefspark.corpus.kinds import find_templates, with_kind
+from hefspark.corpus.readers import Inputs, ReadAccount, find_inputs, read_posts
 from hefspark.corpus.stored import POSTS, REJECTED, Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS, tokenizer_from
 from hefspark.errors import InputError
@@ -41,7 +41,7 @@ class Posts:
 
     frame: DataFrame
     kept_columns: list[str]
-    finish: Callable[[], dict[str, Any]]
+    finish: Callable[[], ReadAccount]
     notices: DataFrame | None = None
 
 
@@ -106,7 +106,7 @@ class PostSource:
             frame = corpus.posts(spark, with_parts=is_daily)
             if corpus.tokenizer != tokenizer:
                 frame = frame.drop(*TOKEN_COLUMNS)
-            account = {"read": corpus.manifest["counts"]["posts"], "skipped": {}, "rejected": 0}
+            account = ReadAccount(read=corpus.manifest["counts"]["posts"])
             notices = corpus.notices(spark) if is_daily else None
             return Posts(frame, corpus.kept_columns, lambda: account, notices)
         files, scratch = self.found, workspace.scratch
@@ -118,15 +118,15 @@ class PostSource:
         )
 
         @functools.cache
-        def finish() -> dict[str, Any]:
+        def finish() -> ReadAccount:
             account = reading.finish(workspace.staging / REJECTED)
-            if is_daily and not account["read"] and reading.notices is None:
+            if is_daily and not account.read and reading.notices is None:
                 raise InputError(
                     f"There are no posts or delete notices in {files.sources[0]}. Check the input."
                 )
             return account
 
-        frame = with_kind(reading.posts)
+        frame = with_kind(reading.posts, find_templates(reading.uncounted, reading.records))
         return Posts(frame, reading.kept_columns, finish, reading.notices)
 
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.tables.dates import MISSING, AmbiguousDateError, infer_day_first, parse_date
+from hefspark.tables.dates import MISSING, AmbiguousDateError, date_order, parse_date
 from hefspark.tables.names import label_key, split_labels, split_list
 
 Value = TypeVar("Value")
@@ -90,16 +90,12 @@ class Column:
 
     def dates(self) -> list[datetime | None]:
         """Read moments, given in `time_zone`. A month stands for its first day."""
-        zone, day_first = ZoneInfo(self.settings.time_zone), self.settings.input.day_first
-        if day_first is None:
-            day_first = infer_day_first(self.cells)
+        zone, order = ZoneInfo(self.settings.time_zone), date_order(self.cells, self.settings.input)
 
         def moment(cell: str) -> datetime | None:
             if month := _NUMBERED_MONTH.fullmatch(cell):
                 cell = f"{month[1]}/{month[2]}/1"
-            found = parse_date(
-                f"1 {cell}" if _NAMED_MONTH.fullmatch(cell) else cell, zone, day_first
-            )
+            found = parse_date(f"1 {cell}" if _NAMED_MONTH.fullmatch(cell) else cell, zone, order)
             return found and found.astimezone(zone)
 
         return self.parsed(moment, "a date, such as 2024-12-31")

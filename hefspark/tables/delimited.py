@@ -1,6 +1,7 @@
 """Rows of CSV and TSV, streamed, where a stray quote costs one row at most."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
@@ -17,10 +18,14 @@ DELIMITERS = ",\t;|"
 Row = tuple[int, list[str] | Broken]
 
 _STRAY_QUOTE = Broken("a quote is opened and not closed")
+_NUMBER_OR_DATE = re.compile(r'"?[\d\s:/.+TZ-]*\d[\d\s:/.+TZ-]*"?')
 
 
-def delimited_rows(text: IO[str], delimiter: str) -> Iterator[Row]:
-    """Each row with the number of the line on which it starts."""
+def delimited_rows(text: IO[str], delimiter: str, width: int = 0) -> Iterator[Row]:
+    """Yield each row with the number of the line on which it starts.
+
+    Given the `width` of the table, a line with faulty quotes is read if it has that many cells.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     lines = enumerate(bounded_lines(text), 1)
     held: tuple[int, str | Broken] | None = None
@@ -28,17 +33,17 @@ def delimited_rows(text: IO[str], delimiter: str) -> Iterator[Row]:
         held = None
         number, line = current
         if isinstance(line, Broken) or '"' not in line:
-            yield number, _single(line, delimiter)
+            yield number, _single(line, delimiter, width)
             continue
         taken = [current]
         cells = _parse(_continued(line, lines, taken), delimiter)
-        if cells is not None and not (delimiter == "\t" and _are_rows(taken, len(cells))):
+        if cells is not None and not _are_rows(taken, delimiter, width or len(cells)):
             yield number, _checked(cells, "".join(cells))
             continue
         # The quote that ended the attempt may well open a sound row, so its line starts afresh.
         held = taken.pop() if len(taken) > 1 else None
         for number, line in taken:
-            yield number, _single(line, delimiter)
+            yield number, _single(line, delimiter, width)
 
 
 def _continued(
@@ -54,13 +59,25 @@ def _continued(
         yield line
 
 
-def _are_rows(lines: list[tuple[int, str | Broken]], width: int) -> bool:
-    """In TSV with no quoting, one post may begin with a quote and a later one end with one."""
+def _are_rows(lines: list[tuple[int, str | Broken]], delimiter: str, width: int) -> bool:
+    """Whether the lines of one quoted cell are really rows between two stray quotes."""
     if len(lines) < 2 or width < 2:
         return False
-    rows = [str(line).split("\t") for _, line in lines]
-    are_numbered = all(row[0].isdigit() for row in rows)
-    return all(len(row) == width for row in rows) and (are_numbered or len(rows) > 2)
+    rows = [str(line).strip("\r\n").split(delimiter) for _, line in lines if str(line).strip()]
+    if len(rows) < 2 or any(len(row) < width for row in rows):
+        return False
+    if delimiter == "\t" and len(rows) > 2:  # TSV is often written with no quoting
+        return True
+    if delimiter == "," and re.search(
+        r"(?m)^\d{1,3},\d{3}\b", "".join(str(x) for _, x in lines[1:])
+    ):
+        return False  # a list of prices
+    columns = ([row[place] for row in rows] for place in range(1 - width, width))
+    return any(
+        all(map(_NUMBER_OR_DATE.fullmatch, cells))
+        and len(max(cells, key=len)) - len(min(cells, key=len)) <= 2
+        for cells in columns
+    )
 
 
 def _parse(lines: Iterator[str], delimiter: str, **dialect: Any) -> list[str] | None:
@@ -72,18 +89,42 @@ def _parse(lines: Iterator[str], delimiter: str, **dialect: Any) -> list[str] | 
         return None
 
 
-def _single(line: str | Broken, delimiter: str) -> list[str] | Broken:
+def _single(line: str | Broken, delimiter: str, width: int) -> list[str] | Broken:
     """One line as a row, though its quotes may follow no standard."""
     if isinstance(line, Broken):
         return line
+    cells = line.rstrip("\r\n").split(delimiter)
     if '"' in line:
         # Spark's own CSV writer puts a backslash before a quote.
         dialect = {"escapechar": "\\", "doublequote": False} if '\\"' in line else {}
-        if cells := _parse(iter([line]), delimiter, **dialect):
-            return _checked(cells, line)
-        if delimiter != "\t" and line.count('"') % 2:  # TSV is often written with no quoting
+        quoted = _parse(iter([line]), delimiter, **dialect)
+        if quoted := quoted or _with_bare_quotes(line, delimiter, width):
+            return _checked(quoted, line)
+        if delimiter != "\t" and line.count('"') % 2 and len(cells) != width:
             return _STRAY_QUOTE
-    return _checked(line.rstrip("\r\n").split(delimiter), line)
+    return _checked(cells, line)
+
+
+def _with_bare_quotes(line: str, delimiter: str, width: int) -> list[str] | None:
+    """The cells of a row whose writer put quotes around a text but left those within it."""
+    pieces = line.rstrip("\r\n").split(delimiter)
+    opening = next((n for n, piece in enumerate(pieces) if piece.startswith('"')), None)
+    surplus = len(pieces) - width
+    if opening is None or not width or surplus < 0:
+        return None
+    # The delimiters that are too many belong to the first quoted cell that can hold them.
+    for start in range(opening, width):
+        cell = delimiter.join(pieces[start : start + surplus + 1])
+        cells = [*pieces[:start], cell, *pieces[start + surplus + 1 :]]
+        is_open = not surplus or not re.fullmatch('"[^"]*"', pieces[start])
+        are_closed = all(_is_quoted(c) or not c.startswith('"') for c in cells)
+        if _is_quoted(cell) and is_open and are_closed:
+            return [c[1:-1] if _is_quoted(c) else c for c in cells]
+    return None
+
+
+def _is_quoted(cell: str) -> bool:
+    return len(cell) > 1 and cell[0] == cell[-1] == '"'
 
 
 def _checked(cells: list[str], content: str) -> list[str] | Broken:

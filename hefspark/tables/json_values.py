@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 import msgspec
 
 from hefspark.tables.streams import (
+    CUT_OFF,
     MAX_RECORD_BYTES,
     SAMPLE_BYTES,
     TOO_BIG,
@@ -22,12 +24,16 @@ TOO_DEEP = Broken("the JSON is nested too deeply")
 _DOCUMENT_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=\[)\s*\]\s*$)')
 _BETWEEN_VALUES = re.compile(r"[\s,;\[\]\ufeff\x1a\x1e]*")
 _FIRST_KEY = re.compile(r'\{\s*"[^"]{0,100}"')
+_LIST_OF_OBJECTS = re.compile(r'"([^"]{1,40})"\s*:\s*\[\s*(?=\{)')
+_NEXT_OBJECT = re.compile(r'[,}\n][ \t]{0,80}(?=\{\s{0,80}")')
+_COMMA = re.compile(r"\s*,\s*(?=\{)")
+_INNER_LIST_END = re.compile(r'\s*\]\s*(?:,\s*"|\})')
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _FAST = msgspec.json.Decoder()
 
 
 def json_layout(sample: str) -> str | None:
-    """`lines` if each line stands alone, `document` for other JSON, else None."""
+    """Return `lines` if each line stands alone, `document` for other JSON, else None."""
     if SCRIPT_PREFIX.match(sample):
         return "document"
     lines = [line.rstrip() for line in sample.split("\n", 200)[:200] if line.strip()]
@@ -40,7 +46,7 @@ def json_layout(sample: str) -> str | None:
 
 
 def line_values(line: bytes) -> list[Any]:
-    """What one UTF-8 line holds: nothing, a value, several run together, or Broken."""
+    """Return what one UTF-8 line holds: nothing, a value, several run together, or Broken."""
     try:
         return [_FAST.decode(line)]
     except RecursionError:
@@ -60,9 +66,13 @@ def line_values(line: bytes) -> list[Any]:
     return values
 
 
-def document_values(text: IO[str]) -> Iterator[tuple[int, Any]]:
-    """The values in and between top-level arrays, each with the line on which it starts."""
-    window = _Window(text)
+def document_values(text: IO[str], lists: Collection[str] = ()) -> Iterator[tuple[int, Any]]:
+    """Yield the values in and between top-level arrays, each with the line on which it starts.
+
+    An object that is broken or too large gives the elements of its list, if `lists` names it.
+    """
+    window, is_inside = _Window(text), False
+    keys: Collection[str] = ()
     if prefix := SCRIPT_PREFIX.match(window.text):
         window.advance(prefix.end())
     while window.find_value():
@@ -73,26 +83,27 @@ def document_values(text: IO[str]) -> Iterator[tuple[int, Any]]:
             is_too_big = is_cut and window.left >= MAX_RECORD_BYTES
             if is_cut and not is_too_big and window.extend():
                 continue
+            fault = getattr(error, "pos", window.position)
+            inner = _LIST_OF_OBJECTS.finditer(window.text, window.position, fault + 1)
+            start = next((found.end() for found in inner if found[1] in lists), None)
+            if start and not is_inside:
+                window.advance(start)
+                is_inside = True
+                continue
             yield window.line, Broken(TOO_BIG) if is_too_big else _broken(error)
-            window.pass_record()
+            window.pass_record(fault, keys, is_inside)
         else:
             is_garbled = window.has_bad_bytes and has_bad_bytes(window.text[window.position : end])
             yield window.line, Broken(UNDECODABLE) if is_garbled else value
             window.advance(end)
-
-
-def flatten(record: dict[str, Any], prefix: str = "", depth: int = 3) -> dict[str, Any]:
-    """Nested objects as dotted names, such as `user.screen_name`."""
-    flat = {}
-    for key, value in record.items():
-        flat[prefix + key] = value
-        if depth and isinstance(value, dict):
-            flat.update(flatten(value, f"{prefix}{key}.", depth - 1))
-    return flat
+            keys = value.keys() if isinstance(value, dict) else ()
+            if is_inside and _INNER_LIST_END.match(window.text, end):
+                window.pass_to(re.compile(r"\n(?=\{)"))  # what follows the list is no record
+                is_inside = False
 
 
 def value_text(value: Any) -> str | None:
-    """A value as a cell's text, with half a surrogate pair replaced."""
+    """Return a value as a cell's text, with half a surrogate pair replaced."""
     if value is None:
         return None
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -104,7 +115,7 @@ class _Window:
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
-        self._ended: EOFError | None = None
+        self._ended: Exception | None = None
         self.text, self.position, self.line, self.has_bad_bytes = "", 0, 1, False
         self.extend()
 
@@ -124,12 +135,11 @@ class _Window:
         try:
             while len(chunks) * 4096 < max(SAMPLE_BYTES, self.left):
                 chunks.append(self._stream.read(4096))
-        except EOFError as error:  # what came before the cut is still good
+        except CUT_OFF as error:  # what came before the cut is still good
             self._ended = error
         if not any(chunks) and not self._ended:
             return False
-        start = max(self.position - 80, 0)  # keeps the indentation
-        self.text, self.position = "".join([self.text[start:], *chunks]), self.position - start
+        self.text, self.position = "".join([self.text[self.position :], *chunks]), 0
         self.has_bad_bytes = has_bad_bytes(self.text)
         return True
 
@@ -139,21 +149,44 @@ class _Window:
             if self.left or not self.extend():
                 return bool(self.left)
 
-    def pass_record(self) -> None:
-        """Go on to the next object that begins as this one does."""
-        _, newline, indent = self.text[max(self.position - 80, 0) : self.position].rpartition("\n")
-        key = _FIRST_KEY.match(self.text, self.position)
-        if (newline or not indent) and not indent.strip():
-            start = re.compile(rf"\n{indent}(?=\{{)")
-        else:
-            opening = re.escape(key[0]) if key else r"\{"
-            start = re.compile(rf"[,}}\n]\s{{0,80}}(?={opening})")
-        while not (found := start.search(self.text, self.position)):
+    def pass_to(self, pattern: re.Pattern[str]) -> bool:
+        """Go to the end of the next match, or of the document if there is none."""
+        while not (found := pattern.search(self.text, self.position)):
             self.advance(max(self.position, len(self.text) - 300))
             if not self.extend():
                 self.advance(len(self.text))
-                return
+                return False
         self.advance(found.end())
+        return True
+
+    def pass_record(self, fault: int, keys: Collection[str], is_inside: bool) -> None:
+        """Go on to the object after a broken one. `keys` are those of the last sound one."""
+        first_key = _FIRST_KEY.match(self.text, self.position)
+        left_at_fault, text = len(self.text) - fault, self.text
+        self.advance(self.position + 1)
+        while self.pass_to(_NEXT_OBJECT):
+            run, end = self._objects_ahead()
+            if run and run[0].keys() == keys:
+                return
+            # A missing quote is noticed only inside the next object's first key.
+            is_past_fault = self.text is not text or self.left <= left_at_fault + 100
+            begins_alike = bool(first_key and self.text.startswith(first_key[0], self.position))
+            is_nested = _INNER_LIST_END.match(self.text, end) and not (is_inside and begins_alike)
+            if is_past_fault and not is_nested:
+                return
+            self.advance(end if is_nested else self.position)
+
+    def _objects_ahead(self) -> tuple[list[dict[str, Any]], int]:
+        """Some objects that follow one another from here, and where the last one ends."""
+        run, start, end = [], self.position, self.position
+        with suppress(ValueError, RecursionError):
+            for _ in range(100):
+                value, end = _LENIENT.raw_decode(self.text, start)
+                run.append(value)
+                if not (comma := _COMMA.match(self.text, end)):
+                    break
+                start = comma.end()
+        return run, end
 
 
 def _next_value(text: str, position: int) -> int:

@@ -2,7 +2,6 @@
 
 import io
 import unicodedata
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -10,7 +9,7 @@ from typing import IO, NamedTuple
 
 from hefspark.tables.delimited import DELIMITERS, Row, delimited_rows
 from hefspark.tables.streams import Broken
-from hefspark.tables.workbook import sheet_rows
+from hefspark.tables.workbook import sheets_of
 
 _SEARCHED_ROWS = 50
 
@@ -23,7 +22,7 @@ class Layout(NamedTuple):
 
 
 def plain_name(name: str) -> str:
-    """A column's name without regard to letter case, character width or padding."""
+    """Return a column's name without regard to letter case, character width or padding."""
     return unicodedata.normalize("NFKC", name).strip().strip("\ufeff").casefold()
 
 
@@ -32,23 +31,25 @@ def is_blank(cells: list[str]) -> bool:
 
 
 def find_text_layout(sample: str, is_expected: Callable[[str], bool]) -> Layout:
+    """Find the header row and the delimiter under which most rows are as wide as it."""
     found = [
-        _find_header(delimited_rows(io.StringIO(sample, newline=""), d), is_expected, delimiter=d)
+        find_header(delimited_rows(io.StringIO(sample, newline=""), d), is_expected, delimiter=d)
         for d in DELIMITERS
     ]
     return max(found, key=lambda pair: pair[0])[1]
 
 
 def find_sheet_layout(file: IO[bytes], is_expected: Callable[[str], bool]) -> Layout:
-    """The first sheet with the most expected names, as notes often come before the data."""
-    parts = zipfile.ZipFile(file).namelist()
-    count = sum(part.startswith("xl/worksheets/") and part.endswith(".xml") for part in parts)
-    found = [_find_header(sheet_rows(file, n), is_expected, sheet=n) for n in range(count or 1)]
-    return max(found, key=lambda pair: (pair[0][0], bool(pair[1].columns)))[1]
+    """Find the first visible sheet with the most expected names, as notes often come first."""
+    found = [
+        find_header(sheet.first_rows if sheet.is_visible else [], is_expected, sheet=number)
+        for number, sheet in enumerate(sheets_of(file, _SEARCHED_ROWS))
+    ]
+    return max(found, key=lambda p: (p[0][0], bool(p[1].columns)), default=(0, Layout()))[1]
 
 
 def body_rows(rows: Iterable[Row], layout: Layout, needed: int = 0) -> Iterator[Row]:
-    """The rows under the header, each as wide as it. A repeated header comes out blank.
+    """Yield the rows under the header, each as wide as it. A repeated header comes out blank.
 
     A row may leave out its last cells, but not the first `needed`.
     """
@@ -76,10 +77,10 @@ def body_rows(rows: Iterable[Row], layout: Layout, needed: int = 0) -> Iterator[
             yield number, Broken(f"{problem}; quote any cell that holds {layout.delimiter!r}")
 
 
-def _find_header(
+def find_header(
     rows: Iterable[Row], is_expected: Callable[[str], bool], delimiter: str = ",", sheet: int = 0
 ) -> tuple[tuple[int, int], Layout]:
-    """The row with the most expected names, else the first of the usual width, and its merit."""
+    """Find the row with the most expected names, else the first of usual width, and its merit."""
     filled = [
         (number, [cell.strip() for cell in cells])
         for number, cells in islice(rows, _SEARCHED_ROWS)

@@ -6,8 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from hefspark.corpus.readers import find_inputs, read_posts
-from hefspark.corpus.readers.batches import Tally, to_batches
-from hefspark.corpus.readers.records import file_records
+from hefspark.corpus.readers.batches import Tally, batch_schema, to_batches
+from hefspark.corpus.readers.bundles import Opener
+from hefspark.corpus.readers.local_parts import source_pieces
 from hefspark.settings import build_settings
 from hefspark.store.locations import locate
 
@@ -29,16 +30,18 @@ def save():
 
 @pytest.fixture(scope="session")
 def parse():
-    """The parsers' output for a path, with no JVM: values are still text."""
+    """The posts of a path and their tally, with no JVM. Repeats stay."""
 
     def parse(path, *overrides):
         settings = build_settings(overrides=overrides)
         inputs, tally, rows = find_inputs([str(path)], settings), Tally(0), []
-        for source in inputs.sources:
-            with open(source.file.location.path, "rb") as file:
-                records = file_records(file, source, settings.input)
-                for batch in to_batches(records, source, settings, tally):
-                    rows += batch.to_pylist()
+        schema = batch_schema(inputs.sources, settings)
+        with Opener() as opener:
+            for source in inputs.sources:
+                pieces = source_pieces(source, settings, opener)
+                batches = to_batches(pieces, source, settings, schema, tally)
+                found = (row for batch in batches for row in batch.to_pylist())
+                rows += sorted(found, key=lambda row: (row["_row"], row["_item"] or 0))
         posts = [row for row in rows if not row["_rejection"] and not row["_deleted_id"]]
         return SimpleNamespace(
             posts=posts,
@@ -47,6 +50,7 @@ def parse():
             deleted=[row["_deleted_id"] for row in rows if row["_deleted_id"]],
             tally=tally,
             ignored=inputs.ignored,
+            formats=inputs.formats,
         )
 
     return parse
@@ -60,7 +64,7 @@ def read(spark, tmp_path_factory):
         settings, folder = build_settings(overrides=overrides), tmp_path_factory.mktemp("reading")
         reading = read_posts(spark, find_inputs([str(path)], settings), settings, locate(folder))
         posts = [row.asDict() for row in reading.posts.collect()]
-        counts = reading.finish(locate(folder / "rejected"))
+        counts = reading.finish(locate(folder / "rejected")).model_dump(mode="json")
         rejected = pq.read_table(folder / "rejected").to_pylist() if counts["rejected"] else []
         return SimpleNamespace(posts=posts, counts=counts, rejected=rejected, reading=reading)
 

@@ -84,7 +84,7 @@ def test_a_workbook_is_an_input_too(tmp_path, parse):
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
     (post,) = parse(tmp_path / "a.xlsx").posts
-    assert (post["id"], post["text"]) == ("1.05011862119892E+18", "rain")
+    assert (post["id"], post["text"]) == (None, "rain")  # the spreadsheet has rounded the id
 
 
 def test_a_files_own_dates_settle_day_and_month_or_the_setting_is_named(tmp_path, save, parse):
@@ -92,7 +92,7 @@ def test_a_files_own_dates_settle_day_and_month_or_the_setting_is_named(tmp_path
     assert "a.csv" in parse(path).tally.failure
     assert "input.day_first" in parse(path).tally.failure
     found = parse(save(path, "text,date\na,01/02/2024\nb,13/02/2024\nc,soon\n"))
-    assert (found.posts[0]["created_at"].month, found.tally.bad_dates) == (2, 1)
+    assert (found.posts[0]["created_at"].month, found.tally.posts["bad_dates"]) == (2, 1)
 
 
 def test_each_bad_line_costs_that_line_only(tmp_path, save, parse):
@@ -103,7 +103,7 @@ def test_each_bad_line_costs_that_line_only(tmp_path, save, parse):
         b'{"text": "deep", "a": ' + b"[" * 100_000 + b"]" * 100_000 + b"}",
         b'{"text": "' + b"x" * 1_000_001 + b'"}',
         b'{"id": 4, "other": 1}',
-        b'{"id_str": "1", "text": "a", "user": {"id": 1}, "retweeted_status": 7}',
+        b'{"id_str": "1", "text": "a", "data": [{"id": "1", "text": "a"}], "includes": 7}',
         '{"text": "café"}'.encode(),
     ]
     found = parse(save(tmp_path / "a.jsonl", b"\n".join(lines)))
@@ -115,7 +115,7 @@ def test_each_bad_line_costs_that_line_only(tmp_path, save, parse):
 
 def test_rows_that_do_not_fit_the_header_are_rejected_and_not_shifted(tmp_path, save, parse):
     found = parse(
-        save(tmp_path / "a.csv", "id,text,user\n1,a, b,ann\n2,fine\nTotal: 2\nid,text,user\n")
+        save(tmp_path / "a.csv", "id,text,user\n1,a, b,ann\n2,fine\nThe end\nid,text,user\n")
     )
     assert (found.texts, [line for line, _ in found.rejected]) == (["fine"], [2, 4])
 
@@ -154,7 +154,7 @@ def test_a_file_that_is_given_twice_is_read_once(tmp_path, save):
         ({"a.csv": ""}, [], "a.csv is empty"),
         ({"a.csv": "id,words\n1,a\n"}, [], "no text column; it has 'id', 'words'"),
         ({"a.jsonl": [{"id": 1, "words": "a"}]}, [], "input.columns.text=NAME"),
-        ({"a.csv": "text\na\n", "b.csv": "words\nb\n"}, [], "b.csv has no text column"),
+        ({"a.csv": "id,text\n1,a\n", "b.csv": "id,words\n2,b\n"}, [], "b.csv has no text column"),
         ({"a.csv": "text\na\n"}, ["input.keep=city"], "No input has the column 'city'"),
         ({"a.csv": "text\na\n"}, ["input.columns.words=text"], "FIELD is one of id, text"),
         ({"a.parquet": b"PAR1 cut off"}, [], "a.parquet is damaged"),

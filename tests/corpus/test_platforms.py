@@ -49,9 +49,9 @@ def test_v1_gives_whole_texts_decoded_once_in_any_wrapping(tmp_path, save, parse
         MOMENT,
         "5",
         "nurse",
-        "雨",
+        ["雨"],
     )
-    assert (retweet["is_retweet"], reply["reply_to_id"]) == ("true", "1")
+    assert (retweet["is_retweet"], reply["reply_to_id"]) == (True, "1")
 
 
 def test_stream_notices_are_counted_and_never_posts(tmp_path, save, parse):
@@ -97,7 +97,7 @@ def test_v2_reads_data_in_every_shape_and_only_looks_up_includes(tmp_path, save,
     found = parse(save(tmp_path / "a.jsonl", lines))
     assert found.texts == ["RT @bo: all & more", "RT @bo: all & more", "x > y"]
     for post in found.posts[:2]:
-        assert picked(post, "screen_name", "friends_count", "is_retweet") == ("ann", "3", "true")
+        assert picked(post, "screen_name", "friends_count", "is_retweet") == ("ann", 3, True)
     assert found.posts[2]["reply_to_id"] == "1"
     assert (found.tally.skipped, found.rejected) == ({"not_a_post": 2}, [])
 
@@ -108,7 +108,7 @@ def test_twarc_csv_loses_its_escapes(tmp_path, save, parse):
         "1,5,9,one\\ntwo &amp; three,ann\n"
     )
     (post,) = parse(save(tmp_path / "a.csv", content)).posts
-    assert picked(post, "text", "is_retweet", "screen_name") == ("one\ntwo & three", "true", "ann")
+    assert picked(post, "text", "is_retweet", "screen_name") == ("one\ntwo & three", True, "ann")
 
 
 def test_snscrape_is_read_under_its_old_and_new_names(tmp_path, save, parse):
@@ -120,7 +120,7 @@ def test_snscrape_is_read_under_its_old_and_new_names(tmp_path, save, parse):
     ]
     found = parse(save(tmp_path / "a.jsonl", lines))
     assert found.texts == ["a & b", "RT @bo: all"]
-    expected = (str(2**60 + 1), MOMENT, "5", "7", "3")
+    expected = (str(2**60 + 1), MOMENT, "5", 7, "3")
     assert (
         picked(found.posts[0], "id", "created_at", "user_id", "followers_count", "reply_to_id")
         == expected
@@ -176,7 +176,7 @@ def test_mastodon_html_becomes_text_and_private_statuses_stay_out(tmp_path, save
     ]
     found = parse(save(tmp_path / "a.jsonl", lines))
     assert found.texts == ["a <b> &amp;\nc\n\n#雨", "boosted", "streamed"]
-    assert picked(found.posts[0], "hashtags", "profile") == ("雨", "nurse")
+    assert picked(found.posts[0], "hashtags", "profile") == (["雨"], "nurse")
     assert (found.tally.skipped["private"], found.deleted) == (3, ["8"])
 
 

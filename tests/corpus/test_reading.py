@@ -241,7 +241,7 @@ def test_conform_types_values_as_people_write_them(spark):
         False,
         True,
     ]
-    assert [second[n] for n in names] == ["", None, 12, False, [], "7", None, True, False]
+    assert [second[n] for n in names] == ["", None, 12, False, None, "7", None, True, False]
     assert (first.id, second.id[0]) == ("12", "h")
     assert utc(first.created_at) == datetime(2018, 10, 24, 15, tzinfo=UTC)
 
@@ -270,8 +270,8 @@ def test_one_row_group_is_spread_over_the_cores_with_no_python_rows(tmp_path, sp
 def test_the_quick_look_for_repeats_misses_none(tmp_path):
     ids = [f"{'雨' * (n % 60)}{n}" for n in range(3000)]
     columns = [
-        duplicates.IdColumn(
-            locate(save_parquet(tmp_path / name, id=pa.array(v, pa.string()))), "id"
+        locate(
+            save_parquet(tmp_path / name, id=pa.array(v, pa.string()), _deleted_id=[None] * len(v))
         )
         for name, v in {"all": [*ids, None], "none": [None], "again": ids[1:2]}.items()
     ]
@@ -296,17 +296,20 @@ def test_input_with_no_text_at_all_fails(tmp_path, save, read):
             read(path)
 
 
-def test_the_public_cases_give_their_expected_posts(public_data, read):
-    expected = json.loads((public_data / "cases/expected.json").read_text())
-    found = read(public_data / "cases")
-    posts = [
-        {**post, "created_at": post["created_at"] and f"{utc(post['created_at']):%FT%TZ}"}
-        for post in found.posts
-    ]
-    wanted = [post for posts_of_file in expected.values() for post in posts_of_file]
-    for post in wanted:
-        assert any(all(value in (None, p[name]) for name, value in post.items()) for p in posts)
-    assert (len(posts), found.counts["rejected"]) == (len(wanted), 1)
+def test_the_public_cases_give_their_expected_posts(public_data, parse, read):
+    """Each case is read alone, since they share ids. Only the one with a repeat needs Spark."""
+    rejected = {}
+    for name, wanted in json.loads((public_data / "cases/expected.json").read_text()).items():
+        found = (read if name == "bluesky-table.csv" else parse)(public_data / "cases" / name)
+        posts = [
+            {**post, "created_at": post["created_at"] and f"{utc(post['created_at']):%FT%TZ}"}
+            for post in found.posts
+        ]
+        assert len(posts) == len(wanted), name
+        for post in wanted:
+            assert any(all(v in (None, p[field]) for field, v in post.items()) for p in posts), name
+        rejected |= {name: len(found.rejected)} if found.rejected else {}
+    assert rejected == {"broken-characters.jsonl": 1, "array-with-broken-element.json": 1}
 
 
 def test_a_dataframe_of_mastodon_statuses_loses_its_markup_and_its_private_rows(spark):

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hefspark.tables.dates import AmbiguousDateError, infer_day_first, parse_date
+from hefspark.settings.input import InputSettings
+from hefspark.tables.dates import AmbiguousDateError, date_order, parse_date
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 MOMENT = datetime(2018, 10, 25, 20, 19, tzinfo=TOKYO)
@@ -50,7 +51,7 @@ def test_what_the_standard_library_writes_is_read_back(moment):
     styles = ("%a %b %d %H:%M:%S %z %Y", "%d/%m/%Y %I:%M:%S %p %z", "%B %d, %Y %H:%M:%S UTC")
     spellings = [moment.isoformat(), format_datetime(moment), str(int(moment.timestamp()))]
     for spelling in [*spellings, *map(moment.strftime, styles)]:
-        assert parse_date(spelling, TOKYO, day_first=True) == moment
+        assert parse_date(spelling, TOKYO, "dmy") == moment
 
 
 @given(st.text("0123456789/-.:+ TZapm年月日", max_size=24) | st.text(max_size=10))
@@ -73,12 +74,41 @@ def test_nothing_is_made_up_for_a_value_that_is_no_whole_date(value):
 def test_day_and_month_are_never_guessed():
     with pytest.raises(AmbiguousDateError, match=r"01/02/2024.*input\.day_first"):
         parse_date("01/02/2024", UTC)
-    assert parse_date("01/02/2024", UTC, day_first=True).month == 2
-    assert parse_date("01/02/2024", UTC, day_first=False).month == 1
+    assert parse_date("01/02/2024", UTC, "dmy").month == 2
+    assert parse_date("01/02/2024", UTC, "mdy").month == 1
 
 
-def test_other_dates_show_the_order_only_if_they_agree():
-    assert infer_day_first(["01/02/2024", "13/02/2024"]) is True
-    assert infer_day_first(["01/02/24", "02/13/24"]) is False
-    assert infer_day_first(["13/02/2024", "02/13/2024"]) is None
-    assert infer_day_first(["24/01/05"]) is None
+@pytest.mark.parametrize(
+    ("values", "order"),
+    [
+        (["01/02/2024", "13/02/2024"], "dmy"),
+        (["01/02/24", "02/13/24"], "mdy"),
+        (["13/02/2024", "02/13/2024"], None),
+        (["24/01/05"], None),
+        (["24.01.05", "24.01.06"], None),
+        (["24.01.05", "31.01.05"], "dmy"),
+    ],
+)
+def test_other_dates_show_the_order_only_if_they_agree(values, order):
+    assert date_order(values, InputSettings()) == order
+
+
+def test_a_year_of_two_digits_is_never_guessed():
+    with pytest.raises(AmbiguousDateError, match=r"24\.01\.05.*input\.year_first"):
+        parse_date("24.01.05", UTC)
+    order = date_order([], InputSettings(year_first=True))
+    assert parse_date("24.01.05", UTC, order) == datetime(2024, 1, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "zone",
+    ["(JST)", "(UTC+9)", "[GMT+09:00]", "Tokyo Standard Time", "Asia/Tokyo", "（日本時間）", "+09"],
+)
+def test_a_zone_in_brackets_or_in_words_counts(zone):
+    assert parse_date(f"2018/10/25 20:19 {zone}", UTC) == MOMENT
+
+
+@pytest.mark.parametrize("zone", ["(CST)", "AUS Eastern Standard Time", "北京时间", "Mars/Olympus"])
+def test_an_unknown_zone_is_not_dropped(zone):
+    with pytest.raises(ValueError):
+        parse_date(f"2018/10/25 20:19 {zone}", UTC)

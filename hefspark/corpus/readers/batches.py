@@ -1,39 +1,29 @@
-"""Records as Arrow batches, with a tally of all that were seen. No Spark."""
+"""A source's chunks as Arrow batches of posts, with a tally of all its records. No Spark."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import repeat
 from typing import Any
-from zoneinfo import ZoneInfo
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hefspark.corpus.readers.columns import extra_columns
-from hefspark.corpus.readers.outcomes import BLANK, DELETE_NOTICE, Deletion, Outcome, Post, Skipped
-from hefspark.corpus.readers.records import Record
-from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW, SIZE, Source
-from hefspark.corpus.readers.twitter import Status, v1_columns
-from hefspark.corpus.schema import DATE_COLUMNS, MAX_POST_CHARACTERS, POST_COLUMNS, TOO_LONG
+from hefspark.corpus.readers.cells import as_text, mask_of
+from hefspark.corpus.readers.chunks import BLANK, CHUNK_ROWS, DELETE_NOTICE, Chunk, Piece, Skipped
+from hefspark.corpus.readers.columns import OBJECT, extra_columns, find_column
+from hefspark.corpus.readers.post_table import POST_SCHEMA, Fields, post_table
+from hefspark.corpus.readers.sources import FILE, ITEM, PLATFORM_ID, ROW, Source, damage_message
+from hefspark.corpus.schema import MAX_POST_CHARACTERS, TOO_LONG
+from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.tables.dates import AmbiguousDateError, parse_date
-from hefspark.tables.json_values import value_text
-from hefspark.tables.streams import DAMAGE, Broken
+from hefspark.tables.dates import AmbiguousDateError
+from hefspark.tables.streams import DAMAGE
 
 # Rejections and delete notices ride among the posts, marked by one of these.
 REJECTION, DELETED_ID = "_rejection", "_deleted_id"
 # Which piece of which task read the row; ROW counts from the start of that piece.
 TASK, PIECE = "_task", "_piece"
-
-_BATCH_ROWS = 2048
-_BATCH_CHARACTERS = 8 << 20
-_CUT_OFF = Broken("the compressed file is cut off here")
-_MOMENT = pa.timestamp("us", "UTC")
-_ODD_VALUE = (pa.ArrowException, UnicodeError, OverflowError, TypeError)
-_USUAL_TYPES = {"bigint": pa.int64(), "boolean": pa.bool_()}
 
 
 @dataclass
@@ -45,147 +35,166 @@ class Tally:
     task: int = -1
     piece: int = 0
     last_row: int = 0
-    posts: int = 0
     rejected: int = 0
-    bad_dates: int = 0
+    posts: Counter[str] = field(default_factory=Counter)  # all of them, and some kinds
     skipped: Counter[str] = field(default_factory=Counter)
-    columns: set[str] = field(default_factory=set)
-    untidy: set[str] = field(default_factory=set)  # the columns that need more than a cast
     first_rejection: tuple[int, str] | None = None
     failure: str | None = None
 
 
-def batch_schema(settings: Settings) -> pa.Schema:
-    """Values stay text, so that one set of Spark expressions types every input."""
-    names = [*POST_COLUMNS, *extra_columns(settings.input), REJECTION, DELETED_ID]
-    return pa.schema(
-        [(name, _MOMENT if name in DATE_COLUMNS else pa.string()) for name in names]
-        + [(PLATFORM_ID, pa.bool_()), (ROW, pa.int64()), (FILE, pa.string()), (SIZE, pa.int64())]
-        + [(TASK, pa.int32()), (PIECE, pa.int32())]
-    )
+def batch_schema(sources: Iterable[Source], settings: Settings) -> pa.Schema:
+    """Return the post columns, the kept ones and each row's origin.
+
+    A kept column has its type if all the files that hold it agree on one, and is text otherwise.
+    """
+    kept, sources = [], list(sources)
+    for name, asked in extra_columns(settings.input).items():
+        kinds = {_type_of(asked, source) for source in sources} - {None}
+        kept.append((name, kinds.pop() if len(kinds) == 1 else pa.string()))
+    origin = [(name, pa.string()) for name in (REJECTION, DELETED_ID, FILE)]
+    origin += [(name, pa.int64()) for name in (ROW, ITEM, TASK, PIECE)]
+    return pa.schema([*POST_SCHEMA, *kept, *origin, (PLATFORM_ID, pa.bool_())])
+
+
+def _type_of(asked: str, source: Source) -> pa.DataType | None:
+    if not (name := find_column(asked, source.names)):
+        return None
+    kinds = leaves(source.schema.empty_table()) if source.schema else {}
+    return spark_type(kinds[name].type) if name in kinds else pa.string()
+
+
+def spark_type(kind: pa.DataType) -> pa.DataType:
+    """Return the nearest type that Spark has."""
+    if pa.types.is_dictionary(kind):
+        return spark_type(kind.value_type)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.list_(spark_type(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, spark_type(field.type)) for field in kind])
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz and "UTC")
+    if pa.types.is_unsigned_integer(kind):
+        return pa.int64() if kind.bit_width > 16 else pa.int32()
+    is_same = (pa.types.is_integer, pa.types.is_decimal128, pa.types.is_map, pa.types.is_boolean)
+    usual = (pa.float32(), pa.float64(), pa.date32(), pa.binary())
+    return kind if kind in usual or any(test(kind) for test in is_same) else pa.string()
+
+
+def leaves(table: pa.RecordBatch | pa.Table) -> dict[str, pa.Array]:
+    """Return every column, and every field of a struct under its dotted name."""
+    found, left = {}, list(zip(table.schema.names, table.columns, strict=True))
+    while left:
+        name, values = left.pop(0)
+        if is_struct := pa.types.is_struct(values.type):
+            inner = (f"{name}{OBJECT}{child.name}" for child in values.type)
+            left += zip(inner, values.flatten(), strict=True)
+        found[name + OBJECT * is_struct] = values
+    return found
+
+
+def kept_columns(fields: Fields, schema: pa.Schema) -> dict[str, pa.Array]:
+    """Return the `input.keep` columns that the chunk has, with the schema's types."""
+    kept = {}
+    for name in extra_columns(fields.settings.input):
+        for found in fields.names.get(f"keep.{name}", ()):
+            values: Any = fields.chunk.column(found)
+            kind = schema.field(name).type
+            if fields.source.format != "Parquet" and not fields.source.is_json:
+                values = [value or None for value in values]
+            kept[name] = as_text(values) if kind == pa.string() else values.cast(kind, safe=False)
+    return kept
 
 
 def to_batches(
-    records: Iterable[Record], source: Source, settings: Settings, tally: Tally
+    pieces: Iterable[Piece], source: Source, settings: Settings, schema: pa.Schema, tally: Tally
 ) -> Iterator[pa.RecordBatch]:
-    """Fills in `tally`. A fault of the whole file ends the batches and is noted there."""
-    builder = _Builder(source, settings, tally)
-    rows: list[Post] = []
-    statuses: dict[int, Status] = {}
-    size = 0
+    """Yield the rows and fill in `tally`. A fault of the whole file ends them, and is noted."""
+    file = str(source).encode(errors="replace").decode()
+    constants = {FILE: file, TASK: tally.task, PIECE: tally.piece}
+    rejections: list[tuple[int, str]] = []
+
+    def batch(columns: dict[str, pa.Array]) -> pa.RecordBatch:
+        size = len(columns[ROW])
+        filled = (
+            columns[f.name]
+            if f.name in columns
+            else pa.repeat(pa.scalar(constants.get(f.name), f.type), size)
+            for f in schema
+        )
+        return pa.RecordBatch.from_arrays(list(filled), schema=schema)
+
+    def rejected() -> pa.RecordBatch:
+        tally.rejected += len(rejections)
+        tally.first_rejection = tally.first_rejection or min(rejections)
+        rows, reasons = zip(*rejections, strict=True)
+        rejections.clear()
+        return batch({ROW: pa.array(rows), REJECTION: pa.array(reasons)})
+
     try:
-        for number, outcome in _until_cut(records, tally):
-            tally.last_row = number
-            if isinstance(outcome, Status):
-                statuses[number] = outcome
-                size += len(outcome.text or outcome.full_text or "")
-            elif row := _counted(number, outcome, tally):
-                rows.append(row)
-                size += len(row.get("text") or "")
-            if len(rows) + len(statuses) >= _BATCH_ROWS or size > _BATCH_CHARACTERS:
-                yield builder.batch(rows, statuses)
-                rows, statuses, size = [], {}, 0
-        if rows or statuses:
-            yield builder.batch(rows, statuses)
+        for piece in pieces:
+            if isinstance(piece, Chunk):
+                fields = Fields(piece, source, settings)
+                columns, is_written = _counted(fields, tally, rejections)
+                posts = batch(columns | kept_columns(fields, schema))
+                yield posts if is_written.all() else posts.filter(is_written)
+            elif isinstance(piece[1], Skipped):
+                tally.skipped[piece[1].reason] += 1
+            else:
+                rejections.append((piece[0], piece[1].reason))
+            tally.last_row = max(
+                tally.last_row, piece[0][-1] if isinstance(piece, Chunk) else piece[0]
+            )
+            if len(rejections) >= CHUNK_ROWS:
+                yield rejected()
+        if rejections:
+            yield rejected()
     except AmbiguousDateError as error:
         tally.failure = str(AmbiguousDateError(error.value, source))
-    except DAMAGE as error:
+    except (*DAMAGE, pa.ArrowInvalid) as error:
         tally.failure = damage_message(source, error)
 
 
-def damage_message(where: object, error: Exception) -> str:
-    return f"Cannot read {where} ({error}). Repair it, or leave it out of the input."
+def _counted(
+    fields: Fields, tally: Tally, rejections: list[tuple[int, str]]
+) -> tuple[dict[str, pa.Array], np.ndarray]:
+    """The chunk's columns, and which rows to write: the posts and the delete notices."""
+    (post, skipped, has_bad_date), chunk = post_table(fields), fields.chunk
+    has_text = mask_of(pc.greater(pc.binary_length(pc.utf8_ltrim_whitespace(post["text"])), 0))
+    lacks_id, rows = mask_of(post["id"].is_null()), np.asarray(chunk.rows)
+    is_post = np.ones(fields.size, bool)
+    for reason, applies in {**skipped, BLANK: lacks_id & ~has_text}.items():
+        skipped[reason] = applies & is_post
+        tally.skipped += Counter({reason.reason: int(skipped[reason].sum())})
+        is_post &= ~applies
+    is_too_long = is_post & mask_of(pc.greater(pc.utf8_length(post["text"]), MAX_POST_CHARACTERS))
+    rejections += [(int(row), TOO_LONG) for row in rows[is_too_long]]
+    is_post &= ~is_too_long
+    day_only = mask_of(pc.invert(post["has_time"]))
+    kinds = {"with_text": has_text, "made_ids": lacks_id, "bad_dates": has_bad_date}
+    for kind, applies in {"all": is_post, "day_only": day_only, **kinds}.items():
+        tally.posts[kind] += int((is_post & applies).sum())
+    origin = {
+        ROW: pa.array(rows),
+        ITEM: pa.array(chunk.items or np.zeros(fields.size, int)),
+        PLATFORM_ID: pa.repeat(bool(fields.layout.name) and fields.source.is_json, fields.size),
+        DELETED_ID: pc.if_else(skipped[DELETE_NOTICE], post["id"], None),
+    }
+    return post | origin, is_post | skipped[DELETE_NOTICE]
 
 
-def _counted(number: int, outcome: Outcome, tally: Tally) -> Post | None:
-    """The row to write for a record, if any."""
-    if isinstance(outcome, dict):
-        text = outcome["text"] or ""
-        if not isinstance(text, str):
-            text = outcome["text"] = value_text(text) or ""
-        if len(text) > MAX_POST_CHARACTERS:
-            outcome = Broken(TOO_LONG)
-        elif outcome.get("id") is None and not text.strip():
-            outcome = BLANK
-        else:
-            tally.posts += 1
-            outcome[ROW] = number
-            return outcome
-    if isinstance(outcome, Skipped):
-        tally.skipped[outcome.reason] += 1
-        return None
-    if isinstance(outcome, Deletion):
-        tally.skipped[DELETE_NOTICE] += 1
-        return {DELETED_ID: outcome.id, ROW: number}
-    tally.rejected += 1
-    tally.first_rejection = tally.first_rejection or (number, outcome.reason)
-    return {REJECTION: outcome.reason, ROW: number}
-
-
-def _until_cut(records: Iterable[Record], tally: Tally) -> Iterator[Record]:
-    """A collector that was killed leaves a compressed file that is good up to its end."""
-    try:
-        yield from records
-    except EOFError:
-        yield tally.last_row + 1, _CUT_OFF
-
-
-class _Builder:
-    def __init__(self, source: Source, settings: Settings, tally: Tally) -> None:
-        self._schema, self._tally = batch_schema(settings), tally
-        self._constants = {
-            FILE: str(source).encode(errors="replace").decode(),
-            SIZE: source.file.size,
-            TASK: tally.task,
-            PIECE: tally.piece,
-        }
-        zone = ZoneInfo(settings.time_zone)
-        self._parse = lru_cache(4096)(lambda text: parse_date(text, zone, source.day_first))
-
-    def batch(self, rows: list[Post], statuses: dict[int, Status]) -> pa.RecordBatch:
-        """The statuses, which are keyed by their lines, and then the other rows."""
-        bulk = {**v1_columns(list(statuses.values())), ROW: list(statuses)} if statuses else {}
-        present = set(bulk).union(*rows)
-        self._tally.columns |= present
-        self._tally.posts += len(statuses)
-        count, arrays = len(statuses) + len(rows), []
-        for column in self._schema:
-            name = column.name
-            if name in self._constants:
-                arrays.append(pa.repeat(pa.scalar(self._constants[name], column.type), count))
-            elif name not in present:
-                arrays.append(pa.nulls(count, column.type))
-            else:
-                values = bulk.get(name) or [None] * len(statuses)
-                values.extend(map(dict.get, rows, repeat(name)))
-                is_date = name in DATE_COLUMNS
-                arrays.append(self._moments(values) if is_date else self._values(values, column))
-        return pa.RecordBatch.from_arrays(arrays, schema=self._schema)
-
-    def _values(self, values: list[Any], column: pa.Field) -> pa.Array:
-        name = column.name
-        try:
-            array = pa.array(values, _USUAL_TYPES.get(POST_COLUMNS.get(name, ""), column.type))
-        except _ODD_VALUE:
-            array = pa.array(map(value_text, values), column.type)
-        is_text = array.type == pa.string() and array.null_count < len(array)
-        if is_text and not (name.endswith("id") and pc.all(pc.ascii_is_decimal(array)).as_py()):
-            self._tally.untidy.add(name)
-        return array.cast(column.type)
-
-    def _moments(self, values: list[Any]) -> pa.Array:
-        with suppress(*_ODD_VALUE):  # the bulk format's spelling, a whole batch at a time
-            texts = pa.array(values, pa.string()).dictionary_encode()
-            moments = pc.strptime(texts.dictionary, "%a %b %d %H:%M:%S %z %Y", "us")
-            return moments.take(texts.indices).cast(_MOMENT)
-        return pa.array([self._moment(value) for value in values], pa.int64()).cast(_MOMENT)
-
-    def _moment(self, value: Any) -> int | None:
-        if isinstance(value, dict):  # a MongoDB export
-            value = value.get("$date")
-        try:
-            moment = None if value is None else self._parse(str(value))
-        except ValueError:
-            self._tally.bad_dates += 1
-            return None
-        return round(moment.timestamp() * 1e6) if moment else None
+def require_readable(source: Source, tallies: list[Tally], settings: Settings) -> None:
+    """Refuse a source that failed, or most of whose records were rejected."""
+    if failure := next((tally.failure for tally in tallies if tally.failure), None):
+        raise InputError(failure)
+    rejected = sum(tally.rejected for tally in tallies)
+    others = (t.posts["all"] + t.skipped.total() - t.skipped[BLANK.reason] for t in tallies)
+    records, lines_before = rejected + sum(others), 0
+    for tally in tallies:
+        if tally.first_rejection and rejected > settings.input.max_rejected_share * records:
+            line, reason = tally.first_rejection
+            raise InputError(
+                f"{source} is mostly unreadable: {rejected:,} of {records:,} records, the first at "
+                f"line {lines_before + line:,} ({reason}). Repair it, leave it out, or raise "
+                "input.max_rejected_share."
+            )
+        lines_before += tally.last_row * (source.format != "Parquet")

@@ -1,71 +1,77 @@
 """Which of an input's columns hold which part of a post."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
-from hefspark.corpus.readers.outcomes import NoTextColumnError
+from hefspark.corpus.readers.layouts import LAYOUTS, USUAL_NAMES, ExportLayout
 from hefspark.corpus.schema import POST_COLUMNS
 from hefspark.errors import InputError, SettingsError
 from hefspark.settings.input import InputSettings
+from hefspark.tables import names as table_names
 from hefspark.tables.layout import plain_name
 
+PRIVACY_FIELDS = ("visibility", "protected", "recipient", "audience")
+OBJECT = "."  # ends the name of a column that holds an object, whose own fields follow it
 
-def _of_author(names: str) -> str:
-    """The names as they stand in an author object, and bare."""
-    owners = ("user.", "author.", "account.", "author.public_metrics.", "")
-    return " ".join(owner + name for owner in owners for name in names.split())
+_WRAPPERS = ("", "tweet", "post", "status", "data", "datatweet")  # as in `data.text`, `tweet_text`
+_WHOLE_TEXTS = 4  # of the first usual names for the text, any may be the cut one
+_ADDED_BY_STAGES = re.compile(
+    r"lang|terms|tags|aspects?|model_id|known_terms|topic|kind|post_key|p_.*|_.*", re.I
+)
 
-
-# The whole text is in the first of these that is filled.
-_WHOLE_TEXT = "extended_tweet.full_text note_tweet.text full_text text"
-
-# Best first. Case, width, spaces and punctuation do not count.
-_USUAL_NAMES = {
-    "id": "id_str tweet_id status_id id comment_id message_id post_id ツイートid 投稿id ポストid",
-    "text": f"{_WHOLE_TEXT} raw_content tweet_text post_text tweet content body message post "
-    "comment sentence utterance 本文 テキスト ツイート本文 投稿本文 ポスト本文 ツイート内容 "
-    "投稿内容 ツイート 投稿 ポスト 内容 コメント メッセージ 発言 発話 文章 つぶやき",
-    "created_at": "created_at tweet_created_at tweet_created posted_at published_at timestamp "
-    "datetime created_utc created_time created timestamp_ms date time 投稿日時 ツイート日時 "
-    "作成日時 日時 投稿日 作成日 日付 年月日 投稿時間 投稿時刻",
-    "user_id": "user.id_str user_id author_id account_id ユーザーid ユーザid 投稿者id",
-    "screen_name": _of_author("screen_name username handle")
-    + " user author ユーザー名 ユーザ名 アカウント名 スクリーンネーム 投稿者 ユーザー",
-    "conversation_id": "conversation_id_str conversation_id thread_id 会話id スレッドid",
-    "reply_to_id": "reply_to_id in_reply_to_status_id_str in_reply_to_status_id in_reply_to_id "
-    "in_reply_to_tweet_id reply_to_status_id referenced_tweets.replied_to.id 返信先id",
-    "reply_to_user_id": "reply_to_user_id in_reply_to_user_id_str in_reply_to_user_id "
-    "in_reply_to_account_id in_reply_to_user.id 返信先ユーザーid",
-    "is_reply": "is_reply",
-    "is_retweet": "is_retweet is_repost",
-    "hashtags": "hashtags entities.hashtags ハッシュタグ",
-    "profile": "profile user.raw_description user.description author.description bio user.bio "
-    "プロフィール 自己紹介",
-    "followers_count": _of_author("followers_count followers") + " フォロワー数",
-    "friends_count": _of_author("friends_count following_count friends") + " フォロー数",
-    "listed_count": _of_author("listed_count") + " リスト数",
-    "statuses_count": _of_author("statuses_count tweet_count") + " ツイート数 投稿数",
-    "favourites_count": _of_author("favourites_count favorites_count") + " user.favourites",
-    "client": "client source_label source application.name",
-    "has_time": "has_time",
-    "verified": _of_author("verified") + " 認証済み",
-    "user_created_at": "user_created_at author.created_at account.created_at user.created "
-    "アカウント作成日",
-}
-_ADDED_BY_STAGES = re.compile(r"lang|terms|tags|aspects?|model_id|known_terms|p_.*|_.*", re.I)
+name_key = lru_cache(1 << 14)(table_names.name_key)
 
 
-def name_key(name: str) -> str:
-    return re.sub(r"[\W_]", "", plain_name(name))
+class ColumnMap(NamedTuple):
+    """The tool that wrote a record, if it is known, and the input's names for each field."""
+
+    layout: ExportLayout | None
+    names: dict[str, list[str]]
+    wrapper: str = ""
 
 
-_USUAL_KEYS = {field: [*map(name_key, names.split())] for field, names in _USUAL_NAMES.items()}
-_ALL_KEYS = {key for keys in _USUAL_KEYS.values() for key in keys}
-_WHOLE_TEXT_KEYS = [*map(name_key, _WHOLE_TEXT.split())]
+def spelled_out(names: str) -> list[str]:
+    """Return the names in a list of `layouts`, with each choice in braces made."""
+    if not (choice := re.search(r"\{([^{}]*)\}", names)):
+        return names.split()
+    if " " in names:
+        return [name for part in names.split() for name in spelled_out(part)]
+    before, after = names[: choice.start()], names[choice.end() :]
+    found = (name for c in choice[1].split(",") for name in spelled_out(before + c + after))
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(None)
+def _keys(names: str) -> list[str]:
+    return list(dict.fromkeys(map(name_key, spelled_out(names.replace("|", " ")))))
+
+
+_USUAL_KEYS = {key for names in USUAL_NAMES.values() for key in _keys(names)}
+_ALL_KEYS = _USUAL_KEYS.union(
+    *(_keys(names) for layout in LAYOUTS for names in (layout.marks, *layout.fields.values()))
+)
+_KEY_STARTS = {key[:end] for key in _ALL_KEYS for end in range(len(key) + 1)}
+
+
+def is_wanted(name: str, settings: InputSettings, *, as_object: bool = False) -> bool:
+    """Whether a layout or a setting has a use for this column, or for a field within it."""
+    key, asked = name_key(name), map(name_key, asked_columns(settings).values())
+    known = _KEY_STARTS if as_object else _ALL_KEYS
+    is_known = any(key.startswith(w) and key.removeprefix(w) in known for w in _WRAPPERS)
+    return is_known or any(other.startswith(key) if as_object else other == key for other in asked)
+
+
+def is_known_name(name: str, settings: InputSettings) -> bool:
+    """Whether a cell with this text speaks for its row being the header."""
+    key, asked = name_key(name[:200]), map(plain_name, filter(None, settings.columns.values()))
+    is_usual = any(key.startswith(w) and key.removeprefix(w) in _USUAL_KEYS for w in _WRAPPERS)
+    return is_usual or (plain_name(name) in asked and not name.isdecimal())
 
 
 def kept_name(name: str) -> str:
-    """What an `input.keep` column is called in the output."""
+    """Return what an `input.keep` column is called in the output."""
     name = re.sub("[.`]", "_", name)  # Spark would take a dot for a path
     if name.lower() in POST_COLUMNS:
         return name.lower()
@@ -73,66 +79,107 @@ def kept_name(name: str) -> str:
 
 
 def extra_columns(settings: InputSettings) -> dict[str, str]:
-    """The kept columns beyond the post schema: output name -> the name asked for."""
+    """Return the kept columns beyond the post schema: output name -> the name asked for."""
     unique = {name.lower(): name for name in settings.keep}.values()
     return {kept_name(name): name for name in unique if kept_name(name) not in POST_COLUMNS}
 
 
-def is_known_name(name: str, settings: InputSettings) -> bool:
-    return name_key(name) in _ALL_KEYS or plain_name(name) in map(
-        plain_name, settings.columns.values()
+def asked_columns(settings: InputSettings) -> dict[str, str]:
+    """Return the names that the settings give for fields, and those to keep, under `keep.`."""
+    return settings.columns | {f"keep.{k}": name for k, name in extra_columns(settings).items()}
+
+
+def map_columns(names: Iterable[str], asked: Mapping[str, str]) -> ColumnMap:
+    """Find the layout and each field's columns. `asked` names some; an empty name means none."""
+    return _map_columns(tuple(names), tuple(asked.items()))
+
+
+@lru_cache(4096)
+def _map_columns(names: tuple[str, ...], asked: tuple[tuple[str, str], ...]) -> ColumnMap:
+    chosen = {field: [found] for field, name in asked if (found := find_column(name, names))}
+    chosen |= {field: [] for field, name in asked if not name}
+    taken = {found[0] for field, found in chosen.items() if found and field in POST_COLUMNS}
+    maps = [_map_within(wrapper, names, taken) for wrapper in _WRAPPERS]
+    layout, picked, wrapper = min(filter(None, maps), key=_text_rank)
+    if "text" in chosen:  # it is taken as it is
+        picked = {f: found for f, found in picked.items() if f not in ("title", "original_text")}
+    picked = {field: found for field, found in (picked | chosen).items() if found}
+    if picked.get("clock") == picked.get("created_at"):
+        picked.pop("clock", None)
+    return ColumnMap(layout, picked, wrapper)
+
+
+def _map_within(wrapper: str, names: tuple[str, ...], taken: Collection[str]) -> ColumnMap | None:
+    by_key: dict[str, list[str]] = {}
+    inner = [name for name in names if name_key(name).startswith(wrapper)]
+    if wrapper and not inner:
+        return None
+    for name in sorted(inner, key=lambda name: name.startswith("_")):  # `id` before `_id`
+        by_key.setdefault(name_key(name).removeprefix(wrapper), []).append(name)
+    for name in names if wrapper else ():
+        by_key.setdefault(name_key(name), []).append(name)
+    # An object is also there if a table has only its fields, as in `public_metrics.like_count`.
+    present = by_key.keys() | {name_key(name.partition(".")[0]) for name in names}
+
+    def is_marked(layout: ExportLayout) -> bool:
+        return all(not present.isdisjoint(_keys(mark)) for mark in layout.marks.split())
+
+    def found(wanted: str) -> list[str]:
+        each = (name for key in _keys(wanted) for name in by_key.get(key, ()))
+        return [name for name in each if not name.endswith(OBJECT) and name not in taken]
+
+    layout = next((layout for layout in LAYOUTS if layout.marks and is_marked(layout)), None)
+    own = layout.fields if layout else {}
+    picked = {}
+    for field, usual in USUAL_NAMES.items():
+        if field in PRIVACY_FIELDS:
+            picked[field] = found(f"{own.get(field, '')} {usual}")
+        elif own.get(field) != "":
+            whole = " ".join(usual.split()[:_WHOLE_TEXTS]) if field == "text" else ""
+            picked[field] = found(own.get(field, whole)) or found(usual)[:1]
+    return ColumnMap(layout, picked, wrapper)
+
+
+def _text_rank(columns: ColumnMap) -> float:
+    """The lower, the surer it is that the map has found the text."""
+    texts, usual = columns.names.get("text"), _keys(USUAL_NAMES["text"])
+    key = name_key(texts[0]).removeprefix(columns.wrapper) if texts else ""
+    if columns.layout:
+        return -1 if texts else len(usual) - 0.5
+    return usual.index(key) if key in usual else len(usual)
+
+
+def find_column(asked: str, names: Collection[str]) -> str | None:
+    """Find the column that a setting means, by its name or else by its position."""
+    if asked in names or not asked:
+        return asked or None
+    found = next(
+        (n for n in names if plain_name(n).removesuffix(OBJECT) == plain_name(asked)), None
     )
-
-
-def pick_columns(names: Iterable[str], settings: InputSettings) -> dict[str, list[str]]:
-    """For each output column found, the input's names to take it from: the first that is filled."""
-    last_first = list(names)[::-1]
-    by_key = {name_key(name): name for name in last_first}
-    exact = {plain_name(name): name for name in last_first}
-    asked = {**settings.columns, **extra_columns(settings)}
-    picked = {
-        field: [name if name in last_first else exact[plain_name(name)]]
-        for field, name in asked.items()
-        if plain_name(name) in exact
-    }
-    taken = {picked[field][0] for field in settings.columns if field in picked}
-    for field, keys in _USUAL_KEYS.items():
-        found = [key for key in dict.fromkeys(keys) if key in by_key and by_key[key] not in taken]
-        whole = [key for key in found if key in _WHOLE_TEXT_KEYS]
-        if found and field not in picked:
-            picked[field] = [by_key[key] for key in whole or found[:1]]
-    return picked
-
-
-def require_text(names: Collection[str], settings: InputSettings, where: object) -> None:
-    if "text" not in pick_columns(names, settings):
-        asked = settings.columns.get("text")
-        missing = f"column {asked!r}" if asked else "text column"
-        raise NoTextColumnError(
-            f"{where} has no {missing}; it has {_listed(names)}. "
-            "Name the one with the posts: --set input.columns.text=NAME."
-        )
+    outer = [name for name in names if not name.endswith(OBJECT)]
+    if found is None and asked.isdecimal() and 0 < int(asked) <= len(outer):
+        return outer[int(asked) - 1]
+    return found
 
 
 def require_asked_columns(names: Collection[str], settings: InputSettings) -> None:
-    """Every column that a setting names must be in at least one input."""
-    present = set(map(plain_name, names))
-    asked = [(f"input.columns.{field}", name) for field, name in settings.columns.items()]
-    for setting, name in asked + [("input.keep", n) for n in extra_columns(settings).values()]:
-        if plain_name(name) not in present:
+    """Refuse a setting that names a column that is in no input."""
+    for field, name in asked_columns(settings).items():
+        if name and not find_column(name, names):
+            setting = "input.keep" if field.startswith("keep.") else f"input.columns.{field}"
             raise InputError(
-                f"No input has the column {name!r}; there are {_listed(names)}. Correct {setting}."
+                f"No input has the column {name!r}; there are {listed(names)}. Correct {setting}."
             )
 
 
 def require_known_fields(settings: InputSettings) -> None:
-    for field in settings.columns.keys() - POST_COLUMNS.keys():
+    for field in settings.columns.keys() - USUAL_NAMES.keys():
         raise SettingsError(
             f"There is no setting input.columns.{field}. Write input.columns.FIELD=YOUR_COLUMN, "
             f"where FIELD is one of {', '.join(POST_COLUMNS)}."
         )
 
 
-def _listed(names: Collection[str]) -> str:
-    shown = [repr(name[:40]) for name in dict.fromkeys(names) if name]
+def listed(names: Collection[str]) -> str:
+    shown = [repr(name[:40]) for name in dict.fromkeys(names) if name and name[-1] != OBJECT]
     return ", ".join(shown[:15]) + (" and more" if len(shown) > 15 else "") or "no columns"

@@ -1,28 +1,26 @@
 """From the files, folders and globs that a user gives to the sources of posts."""
 
 import io
+import posixpath
 import re
-import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import IO
 
-from hefspark.corpus.readers.archive import archive_context, posts_files
-from hefspark.corpus.readers.batches import damage_message
-from hefspark.corpus.readers.columns import (
-    require_asked_columns,
-    require_known_fields,
-    require_text,
-)
-from hefspark.corpus.readers.formats import ZIP_MARK, describe, is_workbook, suffix_of
-from hefspark.corpus.readers.outcomes import NoPostsError, NoTextColumnError
-from hefspark.corpus.readers.parquet import describe_parquet
-from hefspark.corpus.readers.sources import Inputs, Source
+import pyarrow as pa
+
+from hefspark.corpus.readers import archive, formats, parquet
+from hefspark.corpus.readers.bundles import Opener, is_tar
+from hefspark.corpus.readers.columns import require_asked_columns, require_known_fields
+from hefspark.corpus.readers.sources import Inputs, NoPostsError, Source, damage_message
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.settings.input import InputSettings
 from hefspark.store.locations import FileInfo, LocalLocation, Location, locate
-from hefspark.tables.streams import DAMAGE, SAMPLE_BYTES
+from hefspark.store.manifest import MANIFEST, peek_manifest
+from hefspark.store.output import WORK_FOLDER
+from hefspark.tables import streams
+from hefspark.tables.streams import DAMAGE, SAMPLE_BYTES, ZIP_MARK, decompressed, read_sample
+from hefspark.tables.workbook import is_workbook
 
 # Hidden files, markers such as _SUCCESS, Office's lock files and stored manifests.
 _HOUSEKEEPING = re.compile(r"(^|/)(\.|_(?![^/]*=)|~\$|manifest\.json$)")
@@ -33,26 +31,45 @@ _PAPERWORK = re.compile(r"(^|/)(readme|licen[cs]e|changelog|notice)[^/]*$", re.I
 def find_inputs(inputs: Sequence[str], settings: Settings) -> Inputs:
     """Find the files and their formats, and raise whatever error can be seen in their heads."""
     require_known_fields(settings.input)
-    search = _Search(settings.input)
-    for given in inputs:
-        search.add(locate(given))
+    locations = [*map(locate, inputs)]
+    with Opener() as opener:
+        search = _Search(settings, opener, archive.other_parts([place.path for place in locations]))
+        for location in locations:
+            search.add(location)
     if not search.sources:
         raise InputError("No input was given. Name a file, a folder or a glob.")
-    require_asked_columns(
-        dict.fromkeys(n for source in search.sources for n in source.names), settings.input
-    )
-    return Inputs(search.sources, [name for name, _ in search.ignored])
+    found = Inputs(_with_shared_date_order(search.sources), [name for name, _ in search.ignored])
+    require_asked_columns(found.names, settings.input)
+    return found
+
+
+def _with_shared_date_order(sources: list[Source]) -> list[Source]:
+    """One day's file cannot show the order of day and month, but others with its columns can."""
+    orders: dict[tuple[str, ...], set] = {}
+    for source in sources:
+        orders.setdefault(source.names, set()).update(filter(None, [source.dates.order]))
+    return [
+        replace(s, dates=replace(s.dates, order=min(shown)))
+        if len(shown := orders[s.names]) == 1
+        else s
+        for s in sources
+    ]
 
 
 @dataclass
 class _Search:
-    settings: InputSettings
+    settings: Settings
+    opener: Opener
+    passed_over: set[str]  # the parts of exports that are not their posts
     sources: list[Source] = field(default_factory=list)
     ignored: list[tuple[str, NoPostsError | None]] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
     repeats: int = 0
+    parquet_by_schema: dict[pa.Schema, Source] = field(default_factory=dict)
 
     def add(self, location: Location) -> None:
+        if location.path in self.passed_over:
+            return
         sources, ignored, repeats = len(self.sources), len(self.ignored), self.repeats
         try:
             self._add_all(location)
@@ -61,18 +78,15 @@ class _Search:
         found = self.sources[sources:]
         problems = [(name, error) for name, error in self.ignored[ignored:] if error]
         if not found and self.repeats == repeats:
-            errors = [
-                e for _, e in problems if isinstance(e, NoTextColumnError) or len(problems) == 1
-            ]
-            raise (
-                errors[0]
-                if errors
-                else InputError(f"{location} holds no posts. See docs/input.md.")
-            )
+            errors = [error for _, error in problems if error.names or len(problems) == 1]
+            raise next(iter(errors), InputError(f"{location} holds no posts. See docs/input.md."))
         # Among files of its own kind, one that lacks the text column would be lost unnoticed.
-        kinds = {_kind(str(source)) for source in found}
+        kinds = {(_kind(source.path), source.names) for source in found if not source.sheet}
         for name, problem in problems:
-            if isinstance(problem, NoTextColumnError) and _kind(name) in kinds:
+            shared = (
+                set(problem.names) & set(names) for kind, names in kinds if kind == _kind(name)
+            )
+            if problem.names and any(2 * len(names) >= len(problem.names) for names in shared):
                 raise problem
 
     def _add_all(self, location: Location) -> None:
@@ -82,6 +96,7 @@ class _Search:
         matches = [location] if location.exists() else location.matches()
         if not matches:
             raise InputError(f"There is no file or folder {location}. Check the path.")
+        fixed = re.sub(r"/[^/]*[*?[{].*", "", location.path) if matches != [location] else None
         files = {}
         for match in matches:
             root = match.path if isinstance(match, LocalLocation) else match.canonical()
@@ -92,30 +107,19 @@ class _Search:
                     files[path] = file
                 elif _HIDDEN_DATA.search(path):
                     self.ignored.append((str(file.location), None))
-        self._add_collection(
-            files,
-            lambda path: self._add_file(files[path], is_named=False),
-            lambda path: files[path].location.read_bytes(),
-        )
+        outputs = _outputs_among(files.values(), locate(fixed) if fixed else location)
+        self.ignored += [(f"{folder} (an earlier output)", None) for folder in outputs]
+        inside = tuple(f"{folder.path}/" for folder in outputs)
+        paths = [path for path in files if not path.startswith(inside)]
+        self._add_collection(paths, lambda path: self._add_file(files[path], is_named=False))
 
-    def _add_collection(
-        self, paths: Collection[str], add: Callable[[str], None], read: Callable[[str], bytes]
-    ) -> None:
-        """Of an account archive, only the posts files are opened as posts."""
-        parts = posts_files(paths)
-        archives = tuple(parts.values())
+    def _add_collection(self, paths: Collection[str], add: Callable[[str], None]) -> None:
+        others = archive.other_parts(paths)
         for path in paths:
-            if path in parts:
-                known = len(self.sources)
+            if path not in others and not _PAPERWORK.search(path):
                 add(path)
-                context = archive_context(path, paths, read)
-                self.sources[known:] = [replace(s, archive=context) for s in self.sources[known:]]
-            elif _is_in_archive(path, archives):
-                continue
-            elif _PAPERWORK.search(path):
+            elif path not in others or path.endswith("tweets.csv"):
                 self.ignored.append((path, None))
-            else:
-                add(path)
 
     def _add_file(self, file: FileInfo, *, is_named: bool) -> None:
         location = file.location
@@ -123,59 +127,93 @@ class _Search:
             self.repeats += 1
             return
         self.seen.add(name)
+        beside = [n for n in archive.files_beside(location.path) if (location.parent / n).exists()]
+        source = Source(file, beside=tuple(beside))
+        is_local = isinstance(location, LocalLocation)
         try:
-            head = location.head(4)
-            if head == b"PAR1" or (head and location.name.endswith(".parquet")):
-                self._add_parquet(file)
-            elif head == ZIP_MARK or isinstance(location, LocalLocation):
-                with location.local_copy() as path, path.open("rb") as stream:
-                    if head == ZIP_MARK and not is_workbook(stream):
-                        self._add_zip(zipfile.ZipFile(stream), file)
-                    else:
-                        self._add_stream(stream, file, None, is_named)
+            head = location.head(SAMPLE_BYTES if is_local else 4 * SAMPLE_BYTES)
+            if head.startswith(b"PAR1") or (head and location.name.endswith(".parquet")):
+                self._keep(
+                    source,
+                    lambda: parquet.describe(file, self.settings, is_named, self.parquet_by_schema),
+                )
+            elif head.startswith(ZIP_MARK) and is_workbook(self.opener.file(location)):
+                self._add_stream(source, lambda: self.opener.open(location, None), is_named)
+            elif head.startswith(ZIP_MARK) or is_tar(
+                read_sample(decompressed(io.BytesIO(head)), 512)
+            ):
+                self._add_bundle(file)
+            elif is_local:
+                self._add_stream(source, lambda: self.opener.open(location, None), is_named)
             else:
-                self._add_stream(io.BytesIO(location.head(2 * SAMPLE_BYTES)), file, None, is_named)
+                self._add_stream(source, lambda: io.BytesIO(head), is_named)
         except (*DAMAGE, RuntimeError) as error:  # zipfile's, for a password or a rare method
             raise InputError(damage_message(location, error)) from None
 
-    def _add_parquet(self, file: FileInfo) -> None:
-        source = describe_parquet(file)
+    def _add_bundle(self, file: FileInfo) -> None:
+        location, listed = file.location, self.opener.members(file.location)
+        if "content.xml" in listed and "mimetype" in listed:
+            raise InputError(f"{location} is an OpenDocument file. Save it as xlsx or CSV.")
+        members = dict.fromkeys(name for name in listed if not _HOUSEKEEPING.search(name))
+
+        def add(member: str) -> None:
+            if member.endswith(".parquet"):
+                raise InputError(f"{location} holds Parquet, such as {member}. Unpack it.")
+            folder = posixpath.dirname(member)
+            beside = [
+                n for n in archive.files_beside(member) if posixpath.join(folder, n) in members
+            ]
+            # Held in memory, since going back in a compressed tar file starts it afresh.
+            head = read_sample(stream := self.opener.open(location, member), 4 * SAMPLE_BYTES)
+            head += stream.read() if head.startswith(ZIP_MARK) and member.endswith("xlsx") else b""
+            self._add_stream(
+                Source(file, member=member, beside=tuple(beside)), lambda: io.BytesIO(head), False
+            )
+
+        self._add_collection(members, add)
+
+    def _add_stream(self, source: Source, opened: Callable[[], IO[bytes]], is_named: bool) -> None:
+        source = replace(source, compression=streams.compression_of(opened().read(10)))
+        head = read_sample(decompressed(opened()), 512)
+        if is_tar(head) or (
+            head.startswith(ZIP_MARK) and source.member and not source.member.endswith("xlsx")
+        ):
+            raise InputError(f"{source} is an archive inside another. Unpack the outer one.")
+        if not head.startswith(ZIP_MARK):
+            arguments = (lambda: decompressed(opened()), self.opener, self.settings, is_named)
+            self._keep(source, lambda: formats.describe(source, *arguments))
+            return
+        for sheet in formats.describe_sheets(source, decompressed(opened()), self.settings):
+            if isinstance(sheet, Source):
+                self.sources.append(sheet)
+            else:
+                self.ignored.append((re.split(" is hidden| has no", str(sheet))[0], sheet))
+
+    def _keep(self, source: Source, describe: Callable[[], Source]) -> None:
         try:
-            require_text(source.names, self.settings, source)
-            self.sources.append(source)
+            self.sources.append(describe())
         except NoPostsError as error:
             self.ignored.append((str(source), error))
 
-    def _add_zip(self, bundle: zipfile.ZipFile, file: FileInfo) -> None:
-        def add(member: str) -> None:
-            if member.endswith(".parquet"):
-                raise InputError(f"{file.location} holds Parquet, such as {member}. Unpack it.")
-            with bundle.open(member) as stream:
-                self._add_stream(stream, file, member, is_named=False)
 
-        self._add_collection(dict.fromkeys(_members(bundle)), add, bundle.read)
+def _outputs_among(files: Collection[FileInfo], given: Location) -> list[Location]:
+    """The folders under `given` that hefspark wrote or is writing, and which hold such files."""
 
-    def _add_stream(
-        self, stream: IO[bytes], file: FileInfo, member: str | None, is_named: bool
-    ) -> None:
-        stream.seek(0)
-        try:
-            self.sources.append(describe(stream, file, member, self.settings, is_named=is_named))
-        except NoPostsError as error:
-            self.ignored.append((str(Source(file, "text", member)), error))
+    def folders() -> Iterator[Location]:
+        depth = given.canonical().count("/") if "://" in given.path else given.path.count("/")
+        for folder in {file.location.parent for file in files}:
+            while folder.path.count("/") > depth:
+                yield folder
+                folder = folder.parent
 
+    def is_output(folder: Location) -> bool:
+        return (folder / WORK_FOLDER).exists() or bool(
+            (folder / MANIFEST).exists() and peek_manifest(folder)
+        )
 
-def _members(bundle: zipfile.ZipFile) -> Iterator[str]:
-    names = sorted(entry.filename for entry in bundle.infolist() if not entry.is_dir())
-    return (name for name in names if not _HOUSEKEEPING.search(name))
-
-
-def _is_in_archive(path: str, archives: tuple[str, ...]) -> bool:
-    """Scripts, pages and media; a CSV that someone put beside a lone tweets.js still counts."""
-    folders = tuple(f"{root}{name}/" for root in archives for name in ("data", "assets"))
-    is_beside = suffix_of(path) in ("js", "html") and path.startswith(archives)
-    return is_beside or path.startswith(folders)
+    outputs = sorted(filter(is_output, set(folders())))
+    return [folder for folder in outputs if folder.parent not in outputs]
 
 
 def _kind(name: str) -> tuple[str, str]:
-    return re.sub(r"(/[^/]*=[^/]*)*/[^/]*$", "", name), suffix_of(name)
+    return re.sub(r"(/[^/]*=[^/]*)*/[^/]*$", "", name), formats.suffix_of(name)

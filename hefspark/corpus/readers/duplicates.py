@@ -1,7 +1,6 @@
 """Posts that are in the input twice, or that a delete notice withdraws."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,8 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.corpus.readers.sources import FILE, PLATFORM_ID, ROW
+from hefspark.corpus.readers.batches import DELETED_ID
+from hefspark.corpus.readers.sources import FILE, ITEM, PLATFORM_ID, ROW
 from hefspark.store.locations import LocalLocation, Location
 from hefspark.store.parquet import stored
 
@@ -22,7 +22,7 @@ _MULTIPLIERS = np.random.default_rng(0).integers(2**64, size=17, dtype=np.uint64
 _MAX_BROADCAST_BYTES = 64 << 20
 
 # Orders the rows of a file, and files among themselves.
-_POSITION = f"shiftleft(xxhash64({FILE}), 32) + {ROW}"
+_POSITION = f"shiftleft(xxhash64({FILE}, {ITEM}), 32) + {ROW}"
 _MAY_RESTART = f"NOT {PLATFORM_ID} AND octet_length(id) < 15"
 _MAY_BE_ROUNDED = f"NOT {PLATFORM_ID} AND endswith(id, '000') AND octet_length(id) > 16"
 # An id that may restart in each file, or that Excel may have rounded, needs more to agree.
@@ -35,27 +35,17 @@ END"""
 _KEYS = {"_id_hash": "xxhash64(id)", "_post_hash": f"xxhash64(text, {_CIRCUMSTANCES})"}
 
 
-class IdColumn(NamedTuple):
-    file: Location
-    name: str
-
-
-def are_distinct(columns: Sequence[IdColumn], rows: int) -> bool:
-    """Whether it can be seen without a Spark job that no id repeats, as is usual."""
-    if rows > _MAX_DRIVER_IDS or not all(isinstance(c.file, LocalLocation) for c in columns):
+def are_distinct(parts: Sequence[Location], count: int) -> bool:
+    """Whether it can be seen without a Spark job that none of the posts' ids repeats."""
+    if count > _MAX_DRIVER_IDS or not all(isinstance(part, LocalLocation) for part in parts):
         return False
-    hashes, filled = np.empty(rows, np.uint64), 0
-    try:
-        for file, name in columns:
-            for batch in pq.ParquetFile(file.path).iter_batches(columns=[name]):
-                ids = pa.table(batch).flatten().column(0).drop_null().cast(pa.string())
-                if len(ids):
-                    hashes[filled : filled + len(ids)] = _hashed(ids.combine_chunks())
-                    filled += len(ids)
-    except (OSError, IndexError, pa.ArrowException):
-        return False
-    hashes[:filled].sort()
-    return not np.any(hashes[1:filled] == hashes[:filled][:-1])
+    hashes = [np.empty(0, np.uint64)]
+    for part in parts:
+        for batch in pq.ParquetFile(part.path).iter_batches(columns=["id", DELETED_ID]):
+            if len(ids := batch["id"].filter(batch[DELETED_ID].is_null()).drop_null()):
+                hashes.append(_hashed(ids))
+    ordered = np.sort(np.concatenate(hashes))
+    return not np.any(ordered[1:] == ordered[:-1])
 
 
 def _hashed(ids: pa.Array) -> np.ndarray:
@@ -74,7 +64,7 @@ def mark_repeats(rows: DataFrame, folder: Location) -> DataFrame:
     copies = keyed.where("id IS NOT NULL").groupBy(*_KEYS)
     repeated = copies.agg(F.expr(f"min({_POSITION}) AS _first"), F.expr("count(*) AS copies"))
     firsts = _joinable(repeated.where("copies > 1").drop("copies"), folder)
-    is_repeat = F.expr(f"id IS NOT NULL AND _first != {_POSITION}")
+    is_repeat = F.expr(f"id IS NOT NULL AND nvl(_first != {_POSITION}, false)")
     return keyed.join(firsts, list(_KEYS), "left").withColumn(IS_REPEAT, is_repeat)
 
 

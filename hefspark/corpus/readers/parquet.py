@@ -1,134 +1,150 @@
-"""Parquet inputs: footers are read on the driver, rows by Spark alone."""
+"""Parquet inputs: their columns, and their rows as chunks."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from dataclasses import replace
+from typing import IO, Any
 from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_type
-from pyspark.sql.types import (
-    DecimalType,
-    LongType,
-    StringType,
-    StructField,
-    StructType,
-    TimestampType,
-)
 
-from hefspark.corpus.readers.flat_statuses import status_table
-from hefspark.corpus.readers.native_statuses import status_fields
-from hefspark.corpus.readers.post_schema import Field, leaves, pick_fields, post_columns, quoted
-from hefspark.corpus.readers.sources import FILE, IS_PRIVATE, PLATFORM_ID, ROW, SIZE, Footer, Source
+from hefspark.corpus.readers import formats
+from hefspark.corpus.readers.batches import leaves
+from hefspark.corpus.readers.chunks import Chunk
+from hefspark.corpus.readers.columns import OBJECT, is_wanted
+from hefspark.corpus.readers.records import RecordReader
+from hefspark.corpus.readers.sources import Source
 from hefspark.errors import InputError
 from hefspark.settings import Settings
+from hefspark.settings.input import InputSettings
 from hefspark.store.locations import FileInfo, HadoopLocation
 
+_BATCH_ROWS, _SAMPLE_ROWS = 16_384, 500
 
-def describe_parquet(file: FileInfo) -> Source:
+
+def describe(
+    file: FileInfo, settings: Settings, is_named: bool, known: dict[pa.Schema, Source]
+) -> Source:
+    """Find how to read a file. The parts of a table are examined once, and noted in `known`."""
     location = file.location
-    if location.name.startswith(("_", ".")) or ":" in location.name:
-        raise InputError(f"Spark cannot open a file named like {location}. Rename it.")
     try:
-        metadata = _metadata(file)
-        schema = metadata.schema.to_arrow_schema().remove_metadata()
+        with _opened(file) as stream:
+            table = _table(stream)
+            schema = _plain_schema(table)
+            keys = _partition_values(file)
+            marked = schema.with_metadata(dict.fromkeys(keys, ""))
+            if (alike := known.get(schema)) and alike.schema and alike.schema.equals(marked, True):
+                return replace(alike, file=file)
+            source = Source(
+                file, "Parquet", schema=marked, names=(*leaves(schema.empty_table()), *keys)
+            )
+
+            def pieces(reader: RecordReader) -> Iterator[Chunk]:
+                return _numbered(table.iter_batches(_SAMPLE_ROWS), 1, source, reader)
+
+            source = formats.examined(source, pieces, settings, is_named)
     except (OSError, pa.ArrowException):
-        raise InputError(
-            f"The Parquet file {location} is damaged or cut off. Copy it again."
-        ) from None
-    for column in map(metadata.schema.column, range(metadata.num_columns)):
+        message = f"The Parquet file {location} is damaged or cut off. Copy it again."
+        raise InputError(message) from None
+    if table.metadata.num_rows:
+        known[schema] = source
+    return source
+
+
+def needed_columns(source: Source, settings: InputSettings) -> list[str]:
+    """Return the top-level columns that reading may use."""
+    names = source.schema.names if source.schema else []
+    settings = settings.model_copy(update={"columns": source.guessed | settings.columns})
+    if any(map(str.isdecimal, settings.columns.values())):
+        return names
+    return [name for name in names if is_wanted(name, settings, as_object=True)]
+
+
+def chunks_between(
+    file: IO[bytes], source: Source, settings: InputSettings, start: int, end: int
+) -> Iterator[Chunk]:
+    """Yield the rows of those row groups that fall to a span of the file's bytes."""
+    table, reader, first_row = _table(file), RecordReader(source, settings), 1
+    columns, count = needed_columns(source, settings), table.num_row_groups
+    for group in range(count):
+        if start <= group * source.file.size // count < end:
+            batches = table.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False)
+            yield from _numbered(batches, first_row, source, reader)
+        first_row += table.metadata.row_group(group).num_rows
+
+
+def batch_chunk(batch: pa.RecordBatch, rows: Any, source: Source, reader: RecordReader) -> Chunk:
+    """Make a chunk of rows that Arrow or Spark has read."""
+    stated = {field.name: field.type for field in source.schema or ()}
+    for at, name in enumerate(batch.schema.names):
+        if pa.types.is_timestamp(kind := stated.get(name, pa.null())):
+            batch = batch.set_column(at, name, batch.column(at).cast(kind, safe=False))
+    values = _partition_values(source.file).items()
+    constants = {key: pa.repeat(pa.scalar(value, pa.string()), len(batch)) for key, value in values}
+    own = leaves(batch)
+    objects = {name: column for name, column in own.items() if name.endswith(OBJECT)}
+    chunk = reader.of_columns(rows, constants | {n: c for n, c in own.items() if n not in objects})
+    return Chunk(
+        rows, (*chunk.names, *objects), lambda n: objects[n] if n in objects else chunk.column(n)
+    )
+
+
+def _numbered(
+    batches: Iterable[pa.RecordBatch], first_row: int, source: Source, reader: RecordReader
+) -> Iterator[Chunk]:
+    for batch in filter(len, batches):
+        yield batch_chunk(batch, range(first_row, first_row + len(batch)), source, reader)
+        first_row += len(batch)
+
+
+def _table(file: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(file, coerce_int96_timestamp_unit="us", buffer_size=1 << 20)
+
+
+def _plain_schema(table: pq.ParquetFile) -> pa.Schema:
+    schema = table.schema_arrow.remove_metadata()
+    for column in map(table.schema.column, range(table.metadata.num_columns)):
         if column.physical_type == "INT96" and column.path in schema.names:  # always an instant
             instant = pa.field(column.path, pa.timestamp("us", "UTC"))
             schema = schema.set(schema.get_field_index(column.path), instant)
-    groups = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
-    folders = location.parent.path.split("/")
-    keys = tuple(unquote(folder.partition("=")[0]) for folder in folders if "=" in folder)
-    footer = Footer(schema, metadata.num_rows, max(groups, default=0), keys)
-    names = (*dict(leaves(_spark_schema(schema))), *keys)
-    return Source(file, "parquet", names=names, footer=footer)
+    return schema
 
 
-def read_parquet(
-    spark: SparkSession, sources: Iterable[Source], settings: Settings
-) -> Iterator[DataFrame]:
-    """One frame for each schema among the files, with the columns that tell a row's origin."""
-    alike = defaultdict(list)
-    for source in sources:
-        if source.footer and source.footer.rows:
-            alike[source.footer.schema, source.footer.partition_keys].append(source)
-    for (arrow_schema, keys), group in alike.items():
-        schema = _spark_schema(arrow_schema)
-        reader = spark.read.schema(schema).option("recursiveFileLookup", "true")
-        frame = reader.parquet(*(source.file.location.pattern for source in group))
-        fields = {key: _partition_value(key) for key in keys} | dict(leaves(schema))
-        for field in arrow_schema:
-            if _has_nanoseconds(field.type):
-                zone = "UTC" if field.type.tz else settings.time_zone
-                moment = f"timestamp_micros({quoted(field.name)} div 1000)"
-                fields[field.name] = f"to_utc_timestamp({moment}, '{zone}')", TimestampType()
-        picked, marks = pick_fields(fields, settings), []
-        if statuses := status_table(fields, settings.input):
-            picked, is_private = status_fields(picked, fields, statuses)
-            marks.append(F.expr(f"{is_private} AS {IS_PRIVATE}"))
-        yield frame.select(
-            *post_columns(frame, picked, settings, group[0]),
-            *marks,
-            F.expr(f"_metadata.file_path AS {FILE}"),
-            F.expr(f"_metadata.file_size AS {SIZE}"),
-            F.expr(f"_metadata.row_index + 1 AS {ROW}"),
-            F.expr(f"false AS {PLATFORM_ID}"),
-        )
+def _partition_values(file: FileInfo) -> dict[str, str | None]:
+    """The values in the `key=value` folders above a file."""
+    pairs = (folder.partition("=") for folder in file.location.parent.path.split("/"))
+    found = {unquote(key): unquote(value) for key, equals, value in pairs if equals}
+    return {key: None if v == "__HIVE_DEFAULT_PARTITION__" else v for key, v in found.items()}
 
 
-def _metadata(file: FileInfo) -> pq.FileMetaData:
-    if not isinstance(file.location, HadoopLocation):
-        return pq.read_metadata(file.location.path)
-    file_system, path = file.location._hadoop()
-    with closing(file_system.open(path)) as stream:
-        stream.seek(max(file.size - 8, 0))
-        length = int.from_bytes(bytes(stream.readNBytes(4)), "little") + 8
-        if length > file.size:
-            raise OSError("no footer")
-        stream.seek(file.size - length)
-        return pq.read_metadata(io.BytesIO(b"PAR1" + bytes(stream.readNBytes(length))))
+def _opened(file: FileInfo) -> Any:
+    if isinstance(file.location, HadoopLocation):
+        return _HadoopFile(file.location, file.size)
+    return open(file.location.path, "rb")
 
 
-def _has_nanoseconds(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_timestamp(kind) and kind.unit == "ns")
+class _HadoopFile(io.RawIOBase):
+    """A remote file of which only the parts that are asked for come to the driver."""
 
+    def __init__(self, location: HadoopLocation, size: int) -> None:
+        file_system, path = location._hadoop()
+        self._stream, self._size, self._position = file_system.open(path), size, 0
 
-def _spark_schema(fields: Iterable[pa.Field]) -> StructType:
-    """Stating the schema saves a job, and reads what Spark's own inference refuses."""
-    known = []
-    for field in fields:
-        kind = field.type.value_type if pa.types.is_dictionary(field.type) else field.type
-        if pa.types.is_struct(kind):
-            known.append(StructField(field.name, _spark_schema(kind)))
-        elif _has_nanoseconds(kind) or kind == pa.uint32():
-            known.append(StructField(field.name, LongType()))
-        elif kind == pa.uint64():
-            known.append(StructField(field.name, DecimalType(20)))
-        elif kind == pa.string_view():
-            known.append(StructField(field.name, StringType()))
-        # A column of nulls holds nothing, and Spark 3.5 refuses a list of them.
-        elif not pa.types.is_null(getattr(kind, "value_type", kind)):
-            kind = pa.int32() if kind in (pa.uint8(), pa.uint16()) else kind
-            try:
-                known.append(StructField(field.name, from_arrow_type(kind, True)))
-            except TypeError:
-                continue  # a type that Spark lacks, and no post needs
-    # Spark matches names without regard to case.
-    return StructType(list({field.name.lower(): field for field in reversed(known)}.values())[::-1])
+    def readable(self) -> bool:
+        return True
 
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
 
-def _partition_value(key: str) -> Field:
-    """The value in a `key=value` folder: escaped once by its writer, and again as a URI."""
-    path = "url_decode(replace(_metadata.file_path, '+', '%2B'))"
-    folder = f"CAST(X'{f'/{key}='.encode().hex()}' AS string)"
-    value = f"substring_index(substring_index({path}, {folder}, -1), '/', 1)"
-    escaped = f"regexp_replace(replace({value}, '+', '%2B'), '%(?!\\\\p{{XDigit}}{{2}})', '%25')"
-    return f"nullif(url_decode({escaped}), '__HIVE_DEFAULT_PARTITION__')", StringType()
+    def read(self, size: int = -1) -> bytes:
+        self._stream.seek(self._position)
+        content = bytes(self._stream.readNBytes(size))
+        self._position += len(content)
+        return content
+
+    def close(self) -> None:
+        if not self.closed:
+            self._stream.close()
+        super().close()

@@ -1,4 +1,4 @@
-"""Every input but Parquet is parsed once, in parallel, into Parquet in the scratch folder."""
+"""Every input is read once, in parallel, into Parquet of the post schema in the scratch folder."""
 
 import json
 from collections import defaultdict
@@ -9,78 +9,92 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from hefspark.corpus.readers.batches import PIECE, TASK, Tally, batch_schema
-from hefspark.corpus.readers.cluster_bytes import delivery_of, parse_delivered
+from hefspark.corpus.readers.batches import PIECE, TASK, Tally, batch_schema, require_readable
+from hefspark.corpus.readers.cluster_bytes import LINES, parse_on_cluster, spark_reader_for
 from hefspark.corpus.readers.local_parts import Span, parse_share, share_out
 from hefspark.corpus.readers.sources import ROW, Source
-from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.spark.cluster import is_local
+from hefspark.spark.connect import core_count, is_local
 from hefspark.store.locations import LocalLocation, Location
 
 # Below this, the driver is done before Spark has started its workers.
 _MAX_DRIVER_BYTES = 8 << 20
-_USUAL_COMPRESSION = 8
+_USUAL_COMPRESSION, _COST_OF_PARQUET = 8, 0.25
+_SIGNS_OF_A_CUT = ("EOFException", "Unexpected end of", "unexpected end of")
 _DRIVER, _LOCAL_DISK = "driver", "local disk"
 
 
 @dataclass(frozen=True)
-class Staged:
-    """The parsed rows, and for each source the tallies of its pieces, in order."""
+class Parsed:
+    """The rows, and the tallies of the pieces that they were read in."""
 
     rows: DataFrame
-    tallies: dict[int, list[Tally]]
+    tallies: list[Tally]
 
 
-def stage(
+def parse_sources(
     spark: SparkSession, sources: Sequence[Source], settings: Settings, folder: Location
-) -> Staged:
+) -> Parsed:
+    """Read the sources into `folder`, and refuse any that is unreadable."""
     folder.delete()
-    found: list[Tally] = []
-    for route, group in _routes(spark, sources, folder).items():
+    schema, found = batch_schema(sources, settings), list[Tally]()
+
+    def parse(route: str, group: dict[int, Source]) -> None:
         task = 1 + max((tally.task for tally in found), default=-1)
         if route == _DRIVER:
-            spans = [Span(source.file.size, number) for number, source in group.items()]
-            found += parse_share(task, spans, group, settings, folder)
-        elif route == _LOCAL_DISK:
-            found += _parse_locally(spark, group, settings, folder, task)
+            spans = [Span(number, 0, source.file.size) for number, source in group.items()]
+            found.extend(parse_share(task, spans, group, settings, schema, folder))
+        elif route == _LOCAL_DISK:  # the workers open the files, so no byte passes the JVM
+            shares = list(enumerate(share_out(group, core_count(spark)), task))
+            tasks = spark.sparkContext.parallelize(shares, len(shares))
+            found.extend(
+                tasks.flatMap(lambda s: parse_share(*s, group, settings, schema, folder)).collect()
+            )
         else:
-            found += parse_delivered(spark, route, group, settings, folder, task)
+            try:
+                found.extend(parse_on_cluster(spark, route, group, settings, schema, folder, task))
+            except Exception as error:
+                if route != LINES or not any(sign in str(error) for sign in _SIGNS_OF_A_CUT):
+                    raise
+                # Hadoop does not say which file is cut off. The driver reads it up to the cut.
+                numbers = list(group)
+                for half in filter(None, (numbers[::2], numbers[1::2])):
+                    parse(route if len(numbers) > 1 else _DRIVER, {n: group[n] for n in half})
+
+    for (route, _), group in _routes(spark, sources, folder).items():
+        parse(route, group)
     tallies = defaultdict(list)
     for tally in sorted(found, key=lambda tally: (tally.source, tally.start)):
         tallies[tally.source].append(tally)
-    for number, source in enumerate(sources):
-        if number not in tallies:
-            raise InputError(f"Spark cannot open a file named like {source}. Rename it.")
-    reader = spark.read.schema(from_arrow_schema(batch_schema(settings)))
-    return Staged(_with_line_numbers(reader.parquet(folder.pattern), tallies.values()), tallies)
+    for number, own in tallies.items():
+        require_readable(sources[number], own, settings)
+    rows = spark.read.schema(from_arrow_schema(schema, True)).parquet(folder.pattern)
+    in_lines = (own for number, own in tallies.items() if sources[number].format != "Parquet")
+    return Parsed(_with_line_numbers(rows, in_lines), found)
 
 
 def _routes(
     spark: SparkSession, sources: Sequence[Source], folder: Location
-) -> dict[str, dict[int, Source]]:
-    sizes = {s.file: _USUAL_COMPRESSION if s.compression or s.member else 1 for s in sources}
-    if sum(file.size * factor for file, factor in sizes.items()) < _MAX_DRIVER_BYTES:
-        return {_DRIVER: dict(enumerate(sources))}
+) -> dict[tuple[str, object], dict[int, Source]]:
+    """The sources by who reads them; for Spark's readers, also by schema."""
+    costs = {
+        s.file: _COST_OF_PARQUET
+        if s.schema
+        else _USUAL_COMPRESSION
+        if s.compression or s.member
+        else 1
+        for s in sources
+    }
+    if sum(file.size * factor for file, factor in costs.items()) < _MAX_DRIVER_BYTES:
+        return {(_DRIVER, None): dict(enumerate(sources))}
     shares_disk = is_local(spark.sparkContext.master) and isinstance(folder, LocalLocation)
-    routes: dict[str, dict[int, Source]] = defaultdict(dict)
+    routes: dict[tuple[str, object], dict[int, Source]] = defaultdict(dict)
     for number, source in enumerate(sources):
-        is_on_disk = shares_disk and isinstance(source.file.location, LocalLocation)
-        routes[_LOCAL_DISK if is_on_disk else delivery_of(source) or _DRIVER][number] = source
+        if shares_disk and isinstance(source.file.location, LocalLocation):
+            routes[_LOCAL_DISK, None][number] = source
+        else:
+            routes[spark_reader_for(source) or _DRIVER, source.schema][number] = source
     return routes
-
-
-def _parse_locally(
-    spark: SparkSession,
-    sources: dict[int, Source],
-    settings: Settings,
-    folder: Location,
-    first_task: int,
-) -> list[Tally]:
-    """In local mode the workers open the files, which spares every byte a trip through the JVM."""
-    shares = list(enumerate(share_out(sources, spark.sparkContext.defaultParallelism), first_task))
-    tasks = spark.sparkContext.parallelize(shares, len(shares))
-    return tasks.flatMap(lambda share: parse_share(*share, sources, settings, folder)).collect()
 
 
 def _with_line_numbers(rows: DataFrame, tallies: Iterable[list[Tally]]) -> DataFrame:
@@ -98,4 +112,5 @@ def _with_line_numbers(rows: DataFrame, tallies: Iterable[list[Tally]]) -> DataF
     if not lines_before:
         return rows
     table = f"from_json('{json.dumps(lines_before)}', 'array<array<bigint>>')"
-    return rows.withColumn(ROW, F.expr(f"{ROW} + nvl(get(get({table}, {TASK}), {PIECE}), 0)"))
+    shift = f"nvl(get(get({table}, int({TASK})), int({PIECE})), 0)"
+    return rows.withColumn(ROW, F.expr(f"{ROW} + {shift}"))

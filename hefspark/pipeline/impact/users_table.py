@@ -7,10 +7,9 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from hefspark.corpus.readers.columns import pick_columns
+from hefspark.corpus.readers.columns import map_columns
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.settings.input import InputSettings
 from hefspark.tables import Column, TableInput, name_key, read_table
 
 KEYS = ("user_id", "screen_name")
@@ -44,7 +43,7 @@ _HEADER = {*KEYS, *ACCOUNT_COLUMNS, "id", "username", "followers", "フォロワ
 def account_columns(names: Iterable[str]) -> dict[str, str]:
     """For each key or account column that is among `names`, its name there."""
     names = list(names)
-    found = {field: picked[0] for field, picked in pick_columns(names, InputSettings()).items()}
+    found = {field: picked[0] for field, picked in map_columns(names, {}).names.items()}
     bare = {_OWNER.sub("", name_key(name)): name for name in reversed(names)}
     for field in (*KEYS, *ACCOUNT_COLUMNS):
         for key in map(name_key, [field, *_OTHER_NAMES.get(field, "").split()]):
