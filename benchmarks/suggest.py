@@ -1,71 +1,58 @@
 """Labels that `suggest` picks against labels drawn at random, by simulation.
 
-    python benchmarks/suggest.py [life_ja] [xtopic_en] [--work DIR]
+    python benchmarks/suggest.py [xtopic_en] [xtopic_ja] [--work DIR]
 
 Two of a label set's ten folds are held out, five times over. The rest stand for unlabelled posts,
-and a post's labels are revealed when it is picked, in rounds of 100. With the life aspects, the
-starter model picks the first round; with a user's own aspects there is no model yet, so the first
-round is random. A figure is the mean JSD of all posts, each held out once.
+and a post's labels are revealed when it is picked. A model learns from 100 random posts, and then
+from 100 more that are either suggested or random. The rare aspects are the less common half.
 """
 
 import numpy as np
 from common import CORPORA, DATA, ensure, options, print_table
-from scipy import stats
 from scipy.spatial.distance import jensenshannon
+from sklearn.metrics import f1_score
 
 from hefspark.aspects.fit import fit_model
-from hefspark.aspects.starter import LIFE_ASPECTS
-from hefspark.model.explain import main_topics, topic_shares
 from hefspark.pipeline.fit import load_labels
-from hefspark.pipeline.suggest.picks import choose_posts
+from hefspark.pipeline.suggest.picks import likely_examples
 from hefspark.settings import Settings
 from hefspark.store.locations import locate
 from hefspark.topics.model import TopicModel
 
-SETS = {"life_ja": "ja", "xtopic_en": "en"}
-SPLITS, ROUND, BUDGET, RIVAL_BUDGET = 5, 100, 400, 600
+SETS = {"xtopic_en": "en", "xtopic_ja": "ja"}
+SPLITS, ROUND = 5, 100
 SETTINGS = Settings()
 
 
-def fitted(topics, labels, rows):
-    return fit_model(topics, labels.subset(rows) if len(rows) else None, SETTINGS.fit).model
-
-
-def errors(topics, labels, rows, tested):
-    """Each tested post's JSD. One that cannot be scored gets the mean of the training targets."""
-    predicted = fitted(topics, labels, rows).predict_proba(labels.subset(tested).texts)
-    targets = labels.targets()
-    predicted[np.isnan(predicted[:, 0])] = targets[rows].mean(axis=0)
-    return jensenshannon(predicted, targets[tested], axis=1) ** 2
-
-
-def suggested(topics, labels, pool):
-    """`pool` is in random order."""
-    term_topics, texts = main_topics(topics.terms, topics.runs[0].counts), labels.texts
-    chosen = [] if set(labels.aspects) <= set(LIFE_ASPECTS) else pool[:ROUND]
-    while len(chosen) < BUDGET:
-        model, left = fitted(topics, labels, chosen), [row for row in pool if row not in chosen]
-        picks = choose_posts(
-            model,
-            topic_shares(term_topics, model.terms),
-            [texts[row] for row in left],
-            [texts[row] for row in chosen],
-            ROUND,
-        )
-        chosen += [left[pick] for pick in picks]
-    return chosen
+def shares(topics, labels, trained, scored):
+    """A post that cannot be scored gets the mean of the training targets."""
+    model = fit_model(topics, labels.subset(trained), SETTINGS.fit).model
+    found = np.zeros((len(scored), len(labels.aspects)))
+    columns = [labels.aspects.index(aspect) for aspect in model.aspects]
+    found[:, columns] = model.predict_proba(labels.subset(scored).texts)
+    found[np.isnan(found).any(axis=1)] = labels.targets()[trained].mean(axis=0)
+    return found
 
 
 def simulate(topics, labels):
-    """The errors of all posts with suggested labels, as many random ones, and more random ones."""
+    """For each way to pick: the rare examples a round, and the JSD and macro F1 of all posts."""
+    targets = labels.targets()
+    leading = targets.argmax(axis=1)
+    rare = np.argsort(np.bincount(leading, minlength=targets.shape[1]))[: targets.shape[1] // 2]
     splits = np.array([int(post.fold) % SPLITS for post in labels.posts])
-    results = np.zeros((3, len(labels)))
+    predicted, examples = np.zeros((2, *targets.shape)), np.zeros(2)
     for split in range(SPLITS):
         tested = np.flatnonzero(splits == split)
-        pool = np.random.default_rng(split).permutation(np.flatnonzero(splits != split)).tolist()
-        arms = (suggested(topics, labels, pool), pool[:BUDGET], pool[:RIVAL_BUDGET])
-        results[:, tested] = [errors(topics, labels, rows, tested) for rows in arms]
-    return results
+        pool = np.random.default_rng(split).permutation(np.flatnonzero(splits != split))
+        first, left = pool[:ROUND], pool[ROUND:]
+        suggested = left[likely_examples(shares(topics, labels, first, left), ROUND)]
+        for arm, second in enumerate((suggested, left[:ROUND])):
+            examples[arm] += np.isin(leading[second], rare).sum() / SPLITS
+            predicted[arm, tested] = shares(topics, labels, [*first, *second], tested)
+    for name, found, count in zip(("Suggested", "Random"), predicted, examples, strict=True):
+        error = (jensenshannon(found, targets, axis=1) ** 2).mean()
+        f1 = f1_score(leading, found.argmax(axis=1), average="macro")
+        yield name, f"{count:.1f}", f"{error:.3f}", f"{f1:.3f}"
 
 
 def main():
@@ -74,19 +61,14 @@ def main():
     for name in names:
         folder = work / SETS[name]
         if not (folder / "topics" / "manifest.json").exists():
-            ensure(
-                folder / "topics",
-                "topics",
-                ensure(folder / "corpus", "prepare", CORPORA[SETS[name]]),
-            )
+            corpus = ensure(folder / "corpus", "prepare", CORPORA[SETS[name]])
+            ensure(folder / "topics", "topics", corpus)
         labels = load_labels(DATA / "labels" / f"{name}.csv", SETTINGS)
-        ours, same, more = simulate(TopicModel.load(locate(folder / "topics")), labels)
-        tests = (f"{stats.ttest_rel(ours, rival).pvalue:.2g}" for rival in (same, more))
-        rows.append([name, *(f"{arm.mean():.4f}" for arm in (ours, same, more)), *tests])
-    arms = [f"{BUDGET} suggested", f"{BUDGET} random", f"{RIVAL_BUDGET} random"]
-    print_table(
-        "JSD by how labels were chosen", ["Set", *arms, *(f"p against {a}" for a in arms[1:])], rows
-    )
+        rows += [
+            (name, *row) for row in simulate(TopicModel.load(locate(folder / "topics")), labels)
+        ]
+    header = ["Set", "Second round", "Posts of rare aspects", "JSD", "Macro F1"]
+    print_table("Labels by how they were chosen", header, rows)
 
 
 if __name__ == "__main__":
