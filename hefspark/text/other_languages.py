@@ -10,7 +10,6 @@ import re
 from icu4py.breakers import WordBreaker
 from simplemma import Lemmatizer
 from simplemma.strategies import DefaultStrategy
-from simplemma.strategies.dictionaries import StreamDictionaryFactory
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from hefspark.text.english import CAMEL_JOINT
@@ -54,6 +53,7 @@ def _lower(word: str) -> str:
 
 @functools.cache
 def _lemmatizer() -> Lemmatizer:
-    """It searches the packed dictionaries, as stray posts would otherwise unpack gigabytes."""
-    dictionaries = StreamDictionaryFactory(cache_max_size=len(SUPPORTED_LANGUAGES))
+    from hefspark.text.lemma_dictionaries import PackedDictionaries  # it loads Numba
+
+    dictionaries = PackedDictionaries()
     return Lemmatizer(lemmatization_strategy=DefaultStrategy(dictionary_factory=dictionaries))
