@@ -31,8 +31,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = build_parser(arguments[:1]).parse_args(arguments)
         from hefspark.pipeline.arguments import settings_from
+        from hefspark.spark.class_archive import save_archive
 
         options.run(options, settings_from(options))
+        sys.stdout.flush()
+        save_archive()
     except (Exception, KeyboardInterrupt) as error:
         return report_failure(error)
     finally:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -22,7 +22,6 @@ from hefspark.settings import Settings
 from hefspark.spark.batches import column
 from hefspark.spark.progress import spark_step
 from hefspark.store.locations import Location, Place, locate
-from hefspark.store.manifest import Manifest
 from hefspark.store.output import Output, Workspace
 from hefspark.store.parquet import stored
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
@@ -137,27 +136,6 @@ class Analysis:
             cache_key=(posts, cache_key),
             inputs=self.read_from,
         )
-
-    def produce(
-        self,
-        kind: str,
-        out: Place,
-        write: Callable[[AnalysedPosts], dict[str, Any]],
-        cache_key: object,
-        other_inputs: Iterable[Location] = (),
-    ) -> Manifest:
-        """As `Output.produce`. `cache_key` is whatever else decides the result."""
-        settings, model_id = self.source.settings, self.model.id if self.model else None
-
-        def analyse(workspace: Workspace) -> dict[str, Any]:
-            analysed, account = self.read(workspace)
-            limited = {"model_id": model_id, "limited_to": self.aspects}
-            return {"input": account.model_dump(), **limited, **write(analysed)}
-
-        shown = settings.model_dump(include={"scores", "report", "time_zone", "seed"})
-        ours = (self.source.cache_key, self.tokenizer.to_json(), model_id, self.aspects, shown)
-        inputs = [*self.read_from, *other_inputs]
-        return Output(locate(out), kind).produce(analyse, settings, (ours, cache_key), inputs)
 
     def read(self, workspace: Workspace) -> tuple[AnalysedPosts, ReadAccount]:
         """Read, tokenize, score and filter the posts. Also give the account of what was read."""

@@ -21,9 +21,9 @@ def add_setting(parser: ArgumentParser, flag: str, key: str, **details: Any) -> 
 
 
 def add_common_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", metavar="FILE", help="a TOML file of settings")
+    parser.add_argument("--config", metavar="FILE", help="A TOML file of settings.")
     parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="one setting; repeatable"
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="One setting. Repeatable."
     )
     add_setting_flags(parser, ["master", "time_zone", "seed"])
 
@@ -62,16 +62,16 @@ def add_setting_flags(parser: ArgumentParser, names: Iterable[str]) -> None:
 
 def add_inputs(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="+", metavar="INPUT", help="files, folders, globs or a prepared corpus"
+        "inputs", nargs="+", metavar="INPUT", help="Files, folders, globs or a prepared corpus."
     )
 
 
 def add_out(parser: ArgumentParser, name: str = "DIR") -> None:
-    parser.add_argument("--out", required=True, metavar=name, help="the folder to write")
+    parser.add_argument("--out", required=True, metavar=name, help="The folder to write.")
 
 
 def add_model(parser: ArgumentParser, purpose: str) -> None:
-    parser.add_argument("--model", metavar="MODEL", help=f"an aspect model, {purpose}")
+    parser.add_argument("--model", metavar="MODEL", help=f"An aspect model, {purpose}.")
 
 
 def add_aspects(parser: ArgumentParser, purpose: str, *, required: bool = False) -> None:
