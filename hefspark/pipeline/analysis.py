@@ -152,7 +152,7 @@ class Analysis:
             posts = replace(self.filters, since=None, until=None, keywords=()).apply(posts, zone)
             if posts is not read.frame:
                 posts = stored(posts, workspace.scratch / "posts")
-            account = ReadAccount.model_validate(read.finish())
+            account = read.finish()
         if self.filters and posts.isEmpty():
             raise InputError(f"No post passes {self.filters}. Loosen the filters.")
         return AnalysedPosts(spark, posts, read.kept_columns, workspace), account
