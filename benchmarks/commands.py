@@ -47,6 +47,7 @@ def every_command(made, posts, classes=None, authors=None):
     """Each command's arguments. `made` holds the outputs of those before it."""
     corpus, model = made / "prepare", made / "fit"
     return {
+        "inspect": ("inspect", *posts),
         "prepare": ("prepare", *posts),
         "topics": ("topics", corpus),
         "fit": ("fit", made / "topics"),
@@ -55,6 +56,7 @@ def every_command(made, posts, classes=None, authors=None):
         "predict": ("predict", model, "Snow has stopped the trains", "雪で電車が止まった"),
         "find": ("find", made / "score", "--aspect", "Weather"),
         "summarize": ("summarize", made / "score", "--by", "month"),
+        "compare": ("compare", made / "score", "--split", "2014-06-01"),
         "suggest": ("suggest", model, corpus),
         "promote": ("promote", model),
         "evaluate": ("evaluate", made / "topics", "--labels", LABELS),
@@ -75,8 +77,8 @@ def by_interface(work, size, *posts):
         rows.append([f"`{name}`"])
         for interface in INTERFACES:
             out = work / size / interface / {"suggest": "sheet.csv"}.get(name, name)
-            out = None if name in ("predict", "find", "summarize") else out
-            if (name, interface) != ("predict", "spark-submit"):
+            out = None if name in ("inspect", "predict", "find", "summarize") else out
+            if interface != "spark-submit" or name not in ("inspect", "predict"):
                 rows[-1].append(cell(timed(work, f"{size} {name}", interface, arguments, out)))
             else:
                 rows[-1].append("")

@@ -1,7 +1,7 @@
 """The usual PySpark way: a row UDF, CountVectorizer and MLlib's logistic regression.
 
-The UDF applies hefspark's own rules, MeCab output format and language check to one post at a
-time, so the comparison is of the pipelines and not of two tokenizers.
+The UDF applies hefspark's own rules for single words, MeCab output format and language check
+to one post at a time, so the comparison is of the pipelines and not of two tokenizers.
 """
 
 import csv
@@ -21,7 +21,7 @@ from pyspark.sql import functions as F
 from hefspark.text.english import english_terms
 from hefspark.text.japanese import open_mecab
 from hefspark.text.language import language_of
-from hefspark.text.normal_form import LINK, MENTION
+from hefspark.text.mask import LINK, MENTION
 from hefspark.text.tokenizer import TokenizerSpec
 
 REMOVED = re.compile(f"{LINK}|{MENTION}", re.ASCII)
@@ -33,10 +33,10 @@ def terms_of(text):
     language = language_of(text)
     if language == "ja":
         mecab = open_mecab("ipadic")
-        pieces, terms_of_piece = mecab.parse(text).split("\n"), mecab.terms
-    else:
-        pieces, terms_of_piece = text.split() if language == "en" else [], english_terms
-    return [term for piece in pieces for term in terms_of_piece(piece, STOP_WORDS)]
+        words = map(mecab.content_word, mecab.morphemes(text))
+        return [word for word in words if word and word not in STOP_WORDS]
+    pieces = text.split() if language == "en" else []
+    return [term for piece in pieces for term in english_terms(piece, STOP_WORDS)]
 
 
 def session():

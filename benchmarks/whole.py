@@ -5,13 +5,14 @@ import shutil
 import sys
 from pathlib import Path
 
+import inputs
 import numpy as np
 import pandas as pd
 from common import CORPORA, DATA, LARGE, hefspark, measure, options, print_table
 from scipy.spatial.distance import jensenshannon
 from sklearn.linear_model import LogisticRegression
 
-from hefspark.model.aspect_model import smooth
+from hefspark.model.columns import smooth
 from hefspark.pipeline.evaluate import evaluate
 from hefspark.pipeline.fit import load_labels
 from hefspark.settings import Settings, build_settings
@@ -57,6 +58,21 @@ def assembled(work):
     )
 
 
+def small(work):
+    """The best of three each. The first run also fills the caches of classes and compiled code."""
+    posts, bare = inputs.small(work), PEER.with_name("bare_peer.py")
+    times = [
+        (
+            hefspark("run", posts, "--out", fresh(work / "small-run")).seconds,
+            measure(sys.executable, bare, posts, fresh(work / "small-copy")).seconds,
+        )
+        for _ in range(3)
+    ]
+    ours, peer = np.min(times, axis=0)
+    header = ["`run`, seconds", "A bare PySpark copy, seconds", "Ratio"]
+    print_table("1,000 posts", header, [[f"{ours:.1f}", f"{peer:.1f}", f"{ours / peer:.2f}"]])
+
+
 def report(work):
     seconds, peak_gb, _, said = hefspark("run", *LARGE, "--out", fresh(work / "reported"))
     writing = float(re.search(r"Writing the report: done in ([\d.]+) s", said)[1])
@@ -68,7 +84,7 @@ def report(work):
 
 
 if __name__ == "__main__":
-    PARTS = {"assembled": assembled, "report": report}
+    PARTS = {"assembled": assembled, "small": small, "report": report}
     chosen, folder = options(__doc__, PARTS)
     for part in chosen:
         PARTS[part](folder)

@@ -9,13 +9,10 @@ weights stay in the first-level cache. The n_dk part is then one look at each ot
 the document, and the α part a two-level search: running sums of blocks, then one block.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 import numpy as np
 from numpy import float32, uint64  # an unsigned index skips Numba's wrap-around check
 
+from hefspark.text.compiled import compiled
 from hefspark.topics.documents import MAX_DOCUMENT_LENGTH
 from hefspark.topics.vector import (
     LANES,
@@ -32,15 +29,7 @@ GROUP = 8
 _PREFETCH_AHEAD = 8
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no writable cache folder, as when the package is in a zip
-        return numba.njit(**options)(function)
-
-
-@_compiled
+@compiled
 def sample(
     word_starts: np.ndarray,
     document_starts: np.ndarray,
@@ -164,7 +153,7 @@ def sample(
                 reading_order[own_slot] = topics[here] = new
 
 
-@_compiled
+@compiled
 def count_topics(
     word_starts: np.ndarray, topics: np.ndarray, words: np.ndarray, topic_count: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

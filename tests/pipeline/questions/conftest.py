@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hefspark.cli import main
 from hefspark.settings import Settings
 from hefspark.store.locations import locate
 from hefspark.store.output import Output
@@ -13,20 +12,6 @@ from hefspark.text.same_post import post_hashes
 
 ASPECTS = ["Eating", "Traffic", "Weather", "Work life"]
 TOPIC_TERMS = [["soup", "bread"], ["train", "late"], ["rain", "cloud"], ["desk", "boss"]]
-
-
-@pytest.fixture
-def command(capsys):
-    """Run hefspark in process, and return what it printed: its output, or else its error."""
-
-    def run(*arguments, status=0):
-        capsys.readouterr()
-        actual = main(list(map(str, arguments)))
-        printed = capsys.readouterr()
-        assert actual == status, printed.err
-        return printed.err if status else printed.out
-
-    return run
 
 
 @pytest.fixture(scope="session")
