@@ -73,11 +73,21 @@ def simulate(name, labels, predictions):
         low, high = np.array([trial[method] for trial in trials]).transpose(1, 0, 2)
         held = ((low <= truth) & (truth <= high)).mean(axis=0)
         width = 100 * (high - low).mean()
-        yield [f"`{name}`", method, f"{held.mean():.1%}", f"{held.min():.1%}", f"{width:.2f}"]
+        yield [name, method, f"{held.mean():.1%}", f"{held.min():.1%}", f"{width:.2f}"]
+
+
+def one_label_each(labels):
+    """What one annotator who picks a single aspect might write: a draw from each post's labels."""
+    random = np.random.default_rng(0)
+    return np.array([random.multinomial(1, own / own.sum()) for own in labels.T], float).T
 
 
 if __name__ == "__main__":
     parts, work = options(__doc__, SETS)
-    rows = [row for name in parts for row in simulate(name, *labels_and_predictions(name, work))]
+    rows = []
+    for name in parts:
+        labels, predictions = labels_and_predictions(name, work)
+        rows += simulate(f"`{name}`", labels, predictions)
+        rows += simulate(f"`{name}`, one label a post", one_label_each(labels), predictions)
     header = ["Labels", "Method", "Holds the truth", "For the worst aspect", "Width in points"]
     print_table(f"95% intervals with {CHECKS} checks", header, rows)
