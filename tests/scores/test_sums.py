@@ -1,7 +1,9 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pytest
 
+from hefspark.scores.spark_rows import _combined
 from hefspark.scores.sums import Sums, hashes
 
 
@@ -29,3 +31,11 @@ def test_a_hash_depends_on_the_whole_text_and_nothing_beside_it():
     assert len(set(found)) == len(texts)
     assert list(found) == [hashes(pa.array(["zz", text, "z"])[1:2])[0] for text in texts]
     assert not set(found) & set(hashes(pa.array(texts), seed=1))
+
+
+@pytest.mark.parametrize("parts", [0, 1, 16, 17, 256, 600])
+def test_a_task_combines_every_answer_once(parts):
+    combined = _combined(
+        ([n] for n in range(parts)), lambda lists: [n for one in lists for n in one]
+    )
+    assert [sorted(numbers) for numbers in combined] == ([list(range(parts))] if parts else [])

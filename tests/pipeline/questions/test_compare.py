@@ -7,6 +7,7 @@ from hefspark.errors import InputError
 from hefspark.pipeline.compare import compare
 from hefspark.pipeline.compare.differences import Design, choose_design, differences
 from hefspark.pipeline.compare.sides import Sides
+from hefspark.pipeline.compare.terms import log_odds_scores
 from hefspark.scores.filters import Filters
 from hefspark.scores.measures import Measure
 from hefspark.scores.table import Scores
@@ -134,3 +135,27 @@ def test_checks_remove_a_difference_that_only_the_model_sees(scored, counted):
 def test_a_wrong_question_is_named(scored, question, message):
     with pytest.raises(InputError, match=message):
         compare(scored, **question)
+
+
+def test_thousands_of_authors_are_pooled_with_little_change():
+    rng = np.random.default_rng(0)
+    shares = rng.random((12_000, 1, 1)) / 2 + rng.random((12_000, 2, 1)) / 4 + np.zeros(2)
+    authors, sides, _ = np.indices(shares.shape).reshape(3, -1)
+    found = outcome(shares.ravel(), sides, authors)[1]
+    low, high = stats.ttest_rel(shares[:, 1, 0], shares[:, 0, 0]).confidence_interval()
+    assert found["difference"] == pytest.approx((low + high) / 2)
+    assert found["high"] - found["low"] == pytest.approx(high - low, rel=0.03)
+
+
+def test_log_odds_match_a_worked_example():
+    # The prior of 500 uses gives the first term 100 and the second 400, on each side.
+    expected = np.log((130 / 470) / (110 / 490)) / np.sqrt(1 / 130 + 1 / 470 + 1 / 110 + 1 / 490)
+    assert log_odds_scores(np.array([[10, 90], [30, 70]])) == pytest.approx([expected, -expected])
+
+
+def test_one_authors_habit_is_no_differing_term(posts):
+    is_late = posts["created_at"].dt.day > 16
+    habit = posts["text"].where(~is_late | (posts["user_id"] != "u1"), "zebra")
+    terms = compare(posts.assign(text=habit), split="2026-06-16").to_pandas("terms")["term"]
+    assert "rain" in set(terms)
+    assert "zebra" not in set(terms)
