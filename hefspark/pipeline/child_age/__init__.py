@@ -98,7 +98,8 @@ def child_age(
 def posts_for_age(
     folder: Place,
     settings: Settings | None = None,
-    age: int = 0,
+    *,
+    age: int,
     keywords: Sequence[str] = (),
     limit: int = 20,
 ) -> list[AgePost]:

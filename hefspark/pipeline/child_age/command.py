@@ -31,7 +31,9 @@ def run(options: Namespace, settings: Settings) -> None:
     print(child_age(options.inputs, options.out, settings, terms=options.terms))
     if options.age is None:
         return
-    posts = posts_for_age(options.out, settings, options.age, options.keyword, options.limit)
+    posts = posts_for_age(
+        options.out, settings, age=options.age, keywords=options.keyword, limit=options.limit
+    )
     print(f"\n{len(posts):,} posts for age {options.age}, surest first")
     for post in posts:
         sureness = "" if post["probability"] is None else f" {post['probability']:.2f}"
