@@ -62,7 +62,7 @@ def child_age(
             selected = stored(
                 select_parenting(posts.frame, parenting), workspace.scratch / "selected"
             )
-            account = ReadAccount.model_validate(posts.finish())
+            account = posts.finish()
         if selected.dropna(subset="post_masked").isEmpty():
             raise InputError(
                 f"None of the {account.read:,} posts is about parenting; retweets do not count. "

@@ -8,11 +8,15 @@ from hefspark.classify.applying import label_posts
 from hefspark.classify.bert import require_pretrained
 from hefspark.classify.classifier import KIND, Classifier
 from hefspark.classify.train import train_methods
-from hefspark.corpus.readers import ReadAccount
 from hefspark.corpus.source import PostInput, PostSource
 from hefspark.model.encoder import require_encoder_extra
 from hefspark.pipeline.classify.label_totals import label_totals
-from hefspark.pipeline.classify.labelled_posts import Columns, LabelledPosts, read_labelled_posts
+from hefspark.pipeline.classify.labelled_posts import (
+    Columns,
+    LabelledPosts,
+    find_labelled_posts,
+    read_labelled_posts,
+)
 from hefspark.pipeline.classify.report import write_labels_report, write_training_report
 from hefspark.pipeline.classify.result import LabelsResult, TrainingResult
 from hefspark.pipeline.classify.result_tables import result_tables
@@ -44,7 +48,7 @@ def train_classifier(
 
     `labels`, `group` and `split` name columns of the inputs.
     """
-    source = PostSource.find(inputs, settings := settings or Settings())
+    source = find_labelled_posts(inputs, settings := settings or Settings())
     columns = Columns([labels] if isinstance(labels, str) else labels, group, split)
     tokenizer = training_tokenizer(source)
 
@@ -86,7 +90,7 @@ def apply_classifier(
             names = dict.fromkeys(["id", "text", "created_at", "user_id", *posts.kept_columns])
             chosen = posts.frame.select(*map(column, names))
             labelled = stored(label_posts(chosen, model, settings.scores.hidden), table)
-            account = ReadAccount.model_validate(posts.finish())
+            account = posts.finish()
         totals, unlabelled = label_totals(labelled, model, READ_CHARACTERS * quotes_posts(settings))
         result = LabelsResult(
             input=account,

@@ -10,7 +10,7 @@ import pandas as pd
 from hefspark.classify.examples import MAX_POSTS, Example, Examples
 from hefspark.corpus.readers import Inputs, find_inputs, posts_on_driver
 from hefspark.corpus.readers.columns import kept_name
-from hefspark.corpus.source import PostSource
+from hefspark.corpus.source import PostInput, PostSource
 from hefspark.corpus.stored import POSTS, Corpus
 from hefspark.errors import LabelError
 from hefspark.settings import Settings
@@ -27,6 +27,7 @@ _IS_TEST = dict.fromkeys(("test", "テスト"), True) | dict.fromkeys(
     ("train", "training", "val", "valid", "validation", "dev", "学習", "訓練", "検証"), False
 )
 _TICKS = {**BOOLEANS, "p": True, "": False}  # p and n stand for positive and negative
+_MAX_BYTES = 150 << 20
 _LEAST_SHARE_WITH_SEVERAL = 0.05  # under it, rows that disagree are slips and not a long table
 
 
@@ -47,12 +48,14 @@ class LabelledPosts(NamedTuple):
     screen_names: Collection[str] = ()
 
 
+def find_labelled_posts(inputs: PostInput, settings: Settings) -> PostSource:
+    """Check the inputs. Training uses no dates, so it need not ask what 01/02/2024 means."""
+    return PostSource.find(inputs, _with_input(settings, day_first=True, year_first=False))
+
+
 def read_labelled_posts(source: PostSource, columns: Columns, scratch: Location) -> LabelledPosts:
     """Read posts as every command does, with their label, group and split columns."""
     settings, inputs = source.settings, _as_files(source, scratch)
-    if not inputs.names:  # a platform's records show their other fields only if one is asked for
-        asked = _keeping(columns.labels or ["label"], settings)
-        inputs = find_inputs([file.location.path for file in inputs.files], asked)
     where = source.named[0] if source.named else "The DataFrame"
     labels = [_column(name, inputs.names, where, "--label") for name in columns.labels]
     labels = labels or _usual_labels(inputs.names, where)
@@ -98,20 +101,22 @@ def _read(inputs: Inputs, kept: list[str], settings: Settings) -> pd.DataFrame:
     """The columns that training needs, as text, and each post's `_file` and `_row`."""
     names = ("id", "text", "user_id", "screen_name", "_file", "_row", *map(kept_name, kept))
     cells: dict[str, list[str]] = {name: [] for name in names}
-    for batch in posts_on_driver(inputs, _keeping(kept, settings)):
+    size = 0
+    for batch in posts_on_driver(inputs, _with_input(settings, keep=kept)):
         for name, column in cells.items():
             values = batch[name].to_pylist() if name in batch.schema.names else [None] * len(batch)
             column += (cell_text(value).strip() for value in values)
-        if len(cells["text"]) > MAX_POSTS:
-            file = cells["_file"][-1]
+        size += sum(batch[name].nbytes for name in names if name in batch.schema.names)
+        if len(cells["text"]) > MAX_POSTS or size > _MAX_BYTES:
             raise LabelError(
-                f"{file} takes the rows past the limit of {MAX_POSTS:,}. Use a sample."
+                f"{cells['_file'][-1]} takes the labelled posts past the limit of {MAX_POSTS:,} "
+                f"rows or {_MAX_BYTES >> 20} MB. Use a sample."
             )
     return pd.DataFrame(cells, dtype=object)
 
 
-def _keeping(names: Sequence[str], settings: Settings) -> Settings:
-    return settings.model_copy(update={"input": settings.input.model_copy(update={"keep": names})})
+def _with_input(settings: Settings, **changes: object) -> Settings:
+    return settings.model_copy(update={"input": settings.input.model_copy(update=changes)})
 
 
 def _column(asked: str, names: Sequence[str], where: object, flag: str) -> str:

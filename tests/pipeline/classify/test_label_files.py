@@ -1,9 +1,12 @@
 import pandas as pd
 import pytest
 
-from hefspark.corpus.source import PostSource
 from hefspark.errors import LabelError
-from hefspark.pipeline.classify.labelled_posts import Columns, read_labelled_posts
+from hefspark.pipeline.classify.labelled_posts import (
+    Columns,
+    find_labelled_posts,
+    read_labelled_posts,
+)
 from hefspark.settings import Settings
 from hefspark.store.locations import locate
 
@@ -17,7 +20,7 @@ def read(frame, path, **columns):
         frame.to_json(path, orient="records", lines=True)
     else:
         writers[path.suffix](path, index=False)
-    source = PostSource.find([str(path)], Settings(classify={"folds": 2}))
+    source = find_labelled_posts([str(path)], Settings(classify={"folds": 2}))
     return read_labelled_posts(source, Columns(**columns), locate(path.parent))
 
 
@@ -26,7 +29,7 @@ def read(frame, path, **columns):
     [
         ("lists.parquet", POSTS.assign(labels=SETS), ()),
         ("lists.jsonl", POSTS.assign(labels=SETS), ()),
-        ("printed.csv", POSTS.assign(Label=SETS), ()),
+        ("printed.csv", POSTS.assign(Label=SETS, date="01/02/2024"), ()),
         ("commas.xlsx", POSTS.assign(ラベル=[", ".join(own) for own in SETS]), ()),
         ("long.csv", POSTS.assign(label=SETS).explode("label"), ()),
         ("wide.csv", POSTS.join(pd.DataFrame(SETS, columns=["label1", "label2"])), ()),
@@ -63,7 +66,7 @@ def test_statuses_are_read_whole_and_split_by_their_authors_id(tmp_path):
 
 
 def test_a_frame_is_read_as_a_file_is(tmp_path):
-    source = PostSource.find(POSTS.assign(aspect=SETS), Settings(classify={"folds": 2}))
+    source = find_labelled_posts(POSTS.assign(aspect=SETS), Settings(classify={"folds": 2}))
     examples = read_labelled_posts(source, Columns(), locate(tmp_path)).examples
     assert [list(post.labels) for post in examples.posts] == SETS
 
