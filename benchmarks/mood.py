@@ -1,21 +1,27 @@
-"""The mood lexicons against labelled posts, and the time of `mood` and `bursts`."""
+"""Both methods of `mood` against labelled posts, and the time of `mood` and `bursts`.
 
+`real` reads the part `test` of ja/labelled.parquet and en/labelled.parquet from the folder that
+HEFSPARK_TWEETS names. benchmarks/mood_model.py describes those tables.
+"""
+
+import os
 import shutil
 import sys
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from common import CORPORA, DATA, ensure, hefspark, measure, options, print_table
 from sklearn.metrics import precision_recall_fscore_support
 
+from hefspark.pipeline.mood.label_file import read_mood_labels
 from hefspark.pipeline.mood.lexicon import MOODS, load_lexicon
-from hefspark.pipeline.mood.matcher import Matcher
+from hefspark.pipeline.mood.taggers import LearnedTagger, LexiconTagger
+from hefspark.pipeline.mood.training import learn_from_labels
 from hefspark.settings import Settings
-from hefspark.store.locations import locate
 from hefspark.text.tokenizer import TokenizerSpec
 
+LABELS = Path(__file__).with_name("labels")
 PLAIN_COUNT = """
 import sys
 from pyspark.sql import functions as F
@@ -26,39 +32,49 @@ terms.groupBy("day", "term").count().write.parquet(sys.argv[2])
 """
 
 
-def rows_for(name, lexicon, posts, with_negation=True):
+def by_lexicon(file=None):
+    return LexiconTagger(load_lexicon(file, Settings()), TokenizerSpec.create())
+
+
+def compare(title, posts, **more):
     """Each mood is a yes-or-no question about each post, as in the daily counts."""
-    found = Matcher(lexicon, TokenizerSpec.create())(pa.array(posts["text"]))
-    kept = ~found.negated | (not with_negation)
-    moods, scores = [mood for mood in MOODS if mood in set(posts["mood"])], []
-    for mood in moods:
-        is_mood = np.array([mood in own for own in lexicon.term_moods])[found.entry]
-        shown = np.isin(np.arange(len(posts)), found.post[kept & is_mood])
-        is_true = posts["mood"] == mood
-        scores.append(precision_recall_fscore_support(is_true, shown, average="binary")[:3])
-    cells = [f"{f1:.2f} ({precision:.2f}, {recall:.2f})" for precision, recall, f1 in scores]
-    return [name, *cells, f"{np.mean(scores, axis=0)[2]:.3f}"]
+    truth = posts["moods"].fillna("").str.get_dummies(" ")
+    moods, rows = [mood for mood in MOODS if mood in truth], []
+    for name, tagger in {"Learned": LearnedTagger(), "Lexicon": by_lexicon(), **more}.items():
+        shown = tagger(pa.array(posts["text"])).shown(len(posts), len(tagger.moods))
+        shown = shown[:, [tagger.moods.index(mood) for mood in moods]]
+        scores = precision_recall_fscore_support(truth[moods], shown)[:3]
+        cells = [f"{f1:.2f} ({p:.2f}, {r:.2f})" for p, r, f1 in zip(*scores, strict=True)]
+        rows.append([name, *cells, f"{scores[2].mean():.3f}"])
+    title = f"F1 (precision, recall) on {len(posts):,} {title}"
+    print_table(title, ["Method", *moods, "Mean"], rows)
 
 
-def lexicons(work):
-    shipped = load_lexicon(None, Settings())
-    wordnet = load_lexicon(locate(DATA / "gold" / "wordnet_affect.tsv"), Settings())
-    gold = pd.read_parquet(DATA / "gold" / "en_emotion.parquet").rename(columns={"label": "mood"})
-    gold = gold[gold["split"] == "test"]
-    rows = [
-        rows_for("Shipped", shipped, gold),
-        rows_for("Shipped, ignoring negation", shipped, gold, with_negation=False),
-        rows_for("WordNet-Affect", wordnet, gold),
-    ]
-    title = "F1 (precision, recall) on"
-    print_table(f"{title} {len(gold):,} English tweets", ["Lexicon", *MOODS[:3], "Mean"], rows)
-    labels = pd.read_csv(Path(__file__).with_name("labels") / "mood_ja.csv")
-    chat = labels.merge(pd.read_parquet(CORPORA["ja"], columns=["id", "text"]))
-    rows = [
-        rows_for("Shipped", shipped, chat),
-        rows_for("Shipped, ignoring negation", shipped, chat, with_negation=False),
-    ]
-    print_table(f"{title} {len(chat)} Japanese posts", ["Lexicon", *MOODS, "Mean"], rows)
+def public(work):
+    gold = pd.read_parquet(DATA / "gold" / "en_emotion.parquet").rename(columns={"label": "moods"})
+    labels = read_mood_labels(gold[gold["split"] == "train"], Settings())
+    more = {
+        "WordNet-Affect": by_lexicon(DATA / "gold" / "wordnet_affect.tsv"),
+        "Learned, with the training split": learn_from_labels(labels, labels.moods, None)[0],
+    }
+    compare("English tweets of TweetEval", gold[gold["split"] == "test"], **more)
+    tweets = pd.read_csv(DATA / "labels" / "xtopic_ja.csv", dtype=str)[["id", "text"]]
+    labelled = pd.read_csv(LABELS / "mood_xtopic_ja.csv", dtype=str).merge(tweets.drop_duplicates())
+    compare("Japanese tweets of X-Topic", labelled)
+    chat = pd.read_csv(LABELS / "mood_ja.csv").rename(columns={"mood": "moods"})
+    compare(
+        "Japanese chat turns", chat.merge(pd.read_parquet(CORPORA["ja"], columns=["id", "text"]))
+    )
+
+
+def real(work):
+    if "HEFSPARK_TWEETS" not in os.environ:
+        print("Skipped `real`: set HEFSPARK_TWEETS.")
+        return
+    for language in ("ja", "en"):
+        posts = pd.read_parquet(Path(os.environ["HEFSPARK_TWEETS"], language, "labelled.parquet"))
+        posts = posts[posts["part"] == "test"]
+        compare(f"real tweets, {language}", posts.assign(moods=posts["moods"].str.join(" ")))
 
 
 def speed(work):
@@ -77,7 +93,7 @@ def speed(work):
 
 
 if __name__ == "__main__":
-    PARTS = {"lexicons": lexicons, "speed": speed}
+    PARTS = {"public": public, "real": real, "speed": speed}
     chosen, folder = options(__doc__, PARTS)
     for part in chosen:
         PARTS[part](folder)

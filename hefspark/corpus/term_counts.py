@@ -29,6 +29,17 @@ def utterance() -> Column:
     return F.xxhash64(F.coalesce("user_id", "id"), repeat_key()).alias("utterance")
 
 
+def grams(sizes: Sequence[int]) -> Column:
+    """A post's runs of so many terms, with spaces between them."""
+    terms = F.col("terms")
+
+    def runs(size: int) -> Column:
+        firsts = F.slice(terms, 1, F.greatest(F.size(terms) - size + 1, F.lit(0)))
+        return F.transform(firsts, lambda _, at: F.array_join(F.slice(terms, at + 1, size), " "))
+
+    return F.concat(*(terms if size == 1 else runs(size) for size in sizes))
+
+
 def count_terms(posts: DataFrame, by: Sequence[str] = ()) -> DataFrame:
     """`period`, the `by` columns, `term`, and `posts`: how many have it, `ANY_POST` included.
 

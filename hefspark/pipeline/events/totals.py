@@ -47,7 +47,7 @@ def count_totals(
         .filter(F.size("owners") > 0)
     )
     rows = (
-        with_moods(posts, job.spec)
+        with_moods(posts)
         .withColumn("owner", F.explode("owners"))
         .groupBy("owner")
         .agg(

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib import resources
 
+import numpy as np
+
 from hefspark.errors import InputError
 from hefspark.pipeline.mood.settings import MoodSettings
 from hefspark.settings import Settings
-from hefspark.store.locations import Location
-from hefspark.tables import Table, plain_name, read_table
+from hefspark.tables import Table, TableInput, plain_name, read_table
 from hefspark.text.language import SUPPORTED
 
 MOODS = ("joy", "sadness", "anger", "fear")
 NO_MOOD = "none"
 
-_MAX_MOODS = 12
+MAX_MOODS = 12
 _TERM_COLUMNS = ("term", "word", "words", "phrase", "entry", "lemma", "token", "単語", "語", "表現")
 _MOOD_COLUMNS = ("mood", "emotion", "category", "affect", "label", "感情", "気分")
 _WEIGHT_COLUMNS = ("association", "weight", "score", "intensity", "value", "flag")
@@ -42,16 +44,16 @@ class Lexicon:
         pairs = [pair for pair in pairs if all(pair)]
         held = list(dict.fromkeys(mood for _, mood in pairs if mood != NO_MOOD))
         moods = list(dict.fromkeys(map(plain_name, chosen)))
-        if not moods and len(held) > _MAX_MOODS:
+        if not moods and len(held) > MAX_MOODS:
             pairs = [(term, _NEAR_MOODS.get(mood, mood)) for term, mood in pairs]
             held = list(dict.fromkeys(mood for _, mood in pairs if mood != NO_MOOD))
             moods = [mood for mood in MOODS if mood in held]
         else:
             moods = moods or sorted(held, key=[*MOODS, *held].index)
-        if not 0 < len(moods) <= _MAX_MOODS or set(moods) - set(held):
+        if not 0 < len(moods) <= MAX_MOODS or set(moods) - set(held):
             raise InputError(
                 f"The lexicon has the moods {', '.join(held[:40]) or '(none)'}. Choose 1 to "
-                f"{_MAX_MOODS} of them with --set mood.moods=A,B."
+                f"{MAX_MOODS} of them with --set mood.moods=A,B."
             )
         by_term: dict[str, set[str]] = {}
         for term, mood in pairs:
@@ -61,27 +63,42 @@ class Lexicon:
         left_out = tuple(mood for mood in held if mood not in moods)
         return cls(tuple(moods), tuple(by_term), term_moods, left_out)
 
-    def terms_of(self, mood: str) -> list[str]:
-        pairs = zip(self.terms, self.term_moods, strict=True)
-        return [term for term, moods in pairs if mood in moods]
+    @functools.cached_property
+    def table(self) -> np.ndarray:
+        """(terms, moods) whether each term shows each mood."""
+        return np.array([[mood in own for mood in self.moods] for own in self.term_moods], bool)
 
 
-def load_lexicon(file: Location | None, settings: Settings) -> Lexicon:
-    if file is None:
-        pairs = [
-            (" ".join(term.split()), mood)
-            for language in SUPPORTED
-            for mood, terms in _shipped(language).items()
-            for term in terms.split(",")
-        ]
+def load_lexicon(given: TableInput | None, settings: Settings) -> Lexicon:
+    """Read a user's lexicon, or else the shipped ones of both languages."""
+    if given is None:
+        pairs = [pair for language in SUPPORTED for pair in _shipped_pairs(language)]
     else:
-        table = read_table(file, settings, expect={*_TERM_COLUMNS, *_MOOD_COLUMNS, *MOODS})
-        pairs = [(_as_phrase(term), mood) for term, mood in _pairs(table, file)]
+        expected = {*_TERM_COLUMNS, *_MOOD_COLUMNS, *MOODS}
+        table = read_table(given, settings, expect=expected, what="lexicon")
+        pairs = [(_as_phrase(term), mood) for term, mood in _pairs(table)]
     return Lexicon.of(pairs, MoodSettings.of(settings).moods)
+
+
+@functools.cache
+def seed_lexicon(language: str) -> Lexicon:
+    """One language's shipped entries, and the faces and emoji of all.
+
+    English slang is left out of Japanese, where the same letters are mostly an acronym.
+    """
+    pairs = [(name, *pair) for name in SUPPORTED for pair in _shipped_pairs(name)]
+    return Lexicon.of(
+        (t, mood) for name, t, mood in pairs if name == language or not t[0].isalnum()
+    )
 
 
 def grammar() -> dict[str, list[str]]:
     return {role: words.split() for role, words in _shipped("grammar").items()}
+
+
+def _shipped_pairs(language: str) -> list[tuple[str, str]]:
+    lists = _shipped(language).items()
+    return [(" ".join(term.split()), mood) for mood, terms in lists for term in terms.split(",")]
 
 
 def _shipped(name: str) -> dict[str, str]:
@@ -95,11 +112,11 @@ def _as_phrase(term: str) -> str:
     return term.replace("_", " ") if len(term) > 3 and term.replace("_", "").isalpha() else term
 
 
-def _pairs(table: Table, file: Location) -> list[tuple[str, str]]:
+def _pairs(table: Table) -> list[tuple[str, str]]:
     """A row is a term and its mood, perhaps with a weight; or a term, and a column a mood."""
     names, rows = list(map(plain_name, table.columns)), [cells for _, cells in table.rows]
     if len(names) < 2 or not rows:
-        raise InputError(f"{file} is no lexicon. Give it the columns term and mood, and rows.")
+        raise InputError(f"{table.source} is no lexicon. Give it the columns term and mood.")
     term = next((names.index(name) for name in _TERM_COLUMNS if name in names), None)
     named = [names.index(name) for name in _MOOD_COLUMNS if name in names]
     others = [at for at in range(len(names)) if at != (term or 0)]

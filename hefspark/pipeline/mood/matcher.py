@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,26 +11,30 @@ import pyarrow as pa
 from scipy import sparse
 
 from hefspark.pipeline.mood.lexicon import Lexicon, grammar
-from hefspark.pipeline.mood.words import (
-    JAPANESE,
-    PUNCTUATION,
-    Coded,
-    WordReader,
-    entry_words,
-    inflections,
-)
+from hefspark.pipeline.mood.words import WordReader, Words, entry_words, inflections
 from hefspark.text.japanese import open_mecab
+from hefspark.text.normal_form import clean
 from hefspark.text.tokenizer import TokenizerSpec
 
-_ENDING = re.compile("(?<=..)(?:する|くる|です|だ)$|[いうくぐすつぬぶむる]$")
-_NOT_JAPANESE = r"[^ぁ-ヿ\x{3400}-\x{9fff}々、。!?.~〜「」\d\s]"
+_OTHER_WORD, _PUNCTUATION = 0, 1
 _WORDS_BEFORE, _WORDS_AFTER = 3, 5
 
 
 class Matches(NamedTuple):
-    post: np.ndarray  # (matches,) rows of the batch, in order
-    entry: np.ndarray  # (matches,) places in `Lexicon.terms`
-    negated: np.ndarray  # (matches,)
+    """Each array has one value for each match."""
+
+    start: np.ndarray  # its first word
+    end: np.ndarray  # the word past its last
+    entry: np.ndarray  # its place in `Lexicon.terms`
+    negated: np.ndarray
+
+
+class _Coded(NamedTuple):
+    """`Words`, with the matcher's own codes."""
+
+    post: np.ndarray
+    written: np.ndarray
+    base: np.ndarray
 
 
 class Matcher:
@@ -43,23 +46,31 @@ class Matcher:
     def __init__(self, lexicon: Lexicon, tokenizer: TokenizerSpec) -> None:
         mecab, roles = open_mecab(tokenizer.dictionary, tokenizer.user_dictionary), grammar()
         irregular = dict(pair.split(":") for pair in roles.pop("irregular"))
-        entries = [entry_words(mecab, term) for term in lexicon.terms]
+        entries = [entry_words(mecab, term) for term in clean(pa.array(lexicon.terms)).to_pylist()]
         known = dict.fromkeys(chain(*entries, *roles.values()))
-        codes = {word: code for code, word in enumerate(known, PUNCTUATION + 1)}
+        codes = {word: code for code, word in enumerate(known, _PUNCTUATION + 1)}
         stems = [word for word in known if word.isascii() and word.isalpha() and len(word) > 2]
         bases = {form: word for word in stems for form in inflections(word)} | irregular
-        self._read = WordReader(mecab, codes, bases, _japanese_stems(lexicon.terms))
+        self._read, self._codes = WordReader(mecab), codes
+        self._base_codes = codes | {form: codes.get(w, _OTHER_WORD) for form, w in bases.items()}
         by_code = ["other", ".", *known]
         self._is = {role: np.isin(by_code, words) for role, words in roles.items()}
         self._is["ends"] |= ~np.char.isalnum(by_code)
         self._build_trie([[codes[word] for word in entry] for entry in entries], len(by_code))
 
-    def __call__(self, texts: pa.Array) -> Matches:
+    def __call__(self, texts: pa.Array) -> tuple[Words, Matches]:
         words = self._read(texts)
-        start, end, entry = self._longest(words)
-        negated = self._negated_before(words, start, end) | self._negated_after(words, start, end)
-        order = np.argsort(words.post[start], kind="stable")
-        return Matches(words.post[start][order], entry[order], negated[order])
+        forms = words.forms.to_pylist()
+        written, base = (
+            np.array(
+                [codes.get(f, _OTHER_WORD if f.isalnum() else _PUNCTUATION) for f in forms], int
+            )
+            for codes in (self._codes, self._base_codes)
+        )
+        coded = _Coded(words.post, written[words.written], base[words.base])
+        start, end, entry = self._longest(coded)
+        negated = self._negated_before(coded, start, end) | self._negated_after(coded, start, end)
+        return words, Matches(start, end, entry, negated)
 
     def _build_trie(self, entries: list[list[int]], code_count: int) -> None:
         edges: dict[tuple[int, int], int] = {}
@@ -75,7 +86,7 @@ class Matcher:
         for entry, node in sorted(last_nodes.items(), reverse=True):  # the first spelling wins
             self._entry_at[node] = entry
 
-    def _longest(self, words: Coded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _longest(self, words: _Coded) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first word, the word past the last, and the entry of matches that do not overlap."""
         written, base = self._first[words.written], self._first[words.base]
         start = np.flatnonzero(written | base)
@@ -96,7 +107,7 @@ class Matcher:
         is_clear = start >= np.maximum.accumulate(np.concatenate([[0], end]))[:-1]
         return start[is_clear], end[is_clear], entry[is_clear]
 
-    def _negated_before(self, words: Coded, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    def _negated_before(self, words: _Coded, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         # A negation inside an earlier entry, as in "can't wait", is spent.
         earlier_end = np.concatenate([[0], end])[:-1]
         negated, is_open = np.zeros(len(start), bool), np.ones(len(start), bool)
@@ -108,7 +119,7 @@ class Matcher:
             is_open &= ~self._is["ends"][code]
         return negated
 
-    def _negated_after(self, words: Coded, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    def _negated_after(self, words: _Coded, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         negated, is_open = np.zeros(len(start), bool), np.ones(len(start), bool)
         after_polite = np.zeros(len(start), bool)
         for distance in range(_WORDS_AFTER + 1):
@@ -121,16 +132,10 @@ class Matcher:
         return negated
 
 
-@functools.lru_cache(maxsize=2)
+@functools.lru_cache(maxsize=4)
 def open_matcher(lexicon: Lexicon, tokenizer: TokenizerSpec) -> Matcher:
-    """The process's matcher, with its warm caches."""
+    """Build a lexicon's matcher once in each process."""
     return Matcher(lexicon, tokenizer)
-
-
-def _japanese_stems(terms: tuple[str, ...]) -> str:
-    """A pattern that any Japanese text with one of the terms has. Most texts then need no MeCab."""
-    stems = (_ENDING.sub("", term) or term[0] for term in terms if JAPANESE.search(term))
-    return "|".join([_NOT_JAPANESE, *sorted({re.escape(stem.split()[0]) for stem in stems})])
 
 
 def _either(start: np.ndarray, written: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -142,6 +147,6 @@ def _either(start: np.ndarray, written: np.ndarray, base: np.ndarray) -> tuple[n
     )
 
 
-def _in_post(words: Coded, start: np.ndarray, at: np.ndarray) -> np.ndarray:
+def _in_post(words: _Coded, start: np.ndarray, at: np.ndarray) -> np.ndarray:
     is_inside = (at >= 0) & (at < len(words.post))
     return is_inside & (words.post.take(at, mode="clip") == words.post[start])

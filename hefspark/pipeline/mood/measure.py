@@ -1,173 +1,94 @@
-"""The moods of posts over time, and what was said at their peaks."""
+"""The moods of posts over time."""
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, StringType, StructField
 
-from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS, best_examples
 from hefspark.corpus.periods import Calendar, undated_error
-from hefspark.corpus.term_counts import (
-    ANY_POST,
-    count_terms,
-    lookup,
-    readable,
-    to_pandas,
-    utterance,
-)
-from hefspark.pipeline.mood import series as mood_series
-from hefspark.pipeline.mood.lexicon import MOODS, Lexicon, load_lexicon
-from hefspark.pipeline.mood.matcher import open_matcher
+from hefspark.corpus.term_counts import ANY_POST, count_terms, to_pandas, utterance
+from hefspark.pipeline.mood import series
+from hefspark.pipeline.mood.columns import HAS_NEGATION, JOINT, WORDS
+from hefspark.pipeline.mood.peaks import find_peaks
+from hefspark.pipeline.mood.result import MoodCounts
 from hefspark.pipeline.mood.settings import MoodSettings
 from hefspark.settings import Settings
-from hefspark.spark.batches import add_columns
-from hefspark.spark.sample import is_drawn
-from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
-# What is counted beside the entries themselves. No entry starts with a space.
-_NEGATED, _MOOD = " negated", " mood "
-_PEAK_WORDS, _NAME_TERMS, _READ_POSTS = 8, 3, 200
+_NEGATED = " negated"  # counted beside the moods, whose names never start with a space
 
 
 @dataclass(frozen=True)
 class Moods:
-    """Each `period` column holds the calendar's numbers."""
+    """The tables that `MoodResult` describes. Each `period` holds the calendar's numbers."""
 
-    series: pd.DataFrame  # period, mood, score, smoothed, shift, share, matches, posts
-    peaks: pd.DataFrame  # period, mood, score, share, matches, name, words, examples
-    words: pd.DataFrame  # mood, word, posts
-    projection: mood_series.Projection
-    counts: dict[str, int]
-
-
-def with_mood_terms(
-    posts: DataFrame, lexicon: Lexicon, tokenizer: TokenizerSpec, name: str, drop: list[str]
-) -> DataFrame:
-    """`posts` and a column of the entries in its `text`, with a mark for each of their moods."""
-    pairs = list(zip(lexicon.terms, lexicon.term_moods, strict=True))
-    plain = [[term, *(_MOOD + mood for mood in moods)] if moods else [] for term, moods in pairs]
-    marks = pa.array([*plain, *([_NEGATED] if moods else [] for _, moods in pairs)])
-
-    def match(batch: pa.RecordBatch) -> list[pa.Array]:
-        found = open_matcher(lexicon, tokenizer)(batch["text"])
-        taken = marks.take(found.entry + len(pairs) * found.negated)
-        firsts = np.searchsorted(found.post, np.arange(len(batch) + 1))
-        return [pa.ListArray.from_arrays(taken.offsets.take(firsts), taken.values)]
-
-    return add_columns(posts, [StructField(name, ArrayType(StringType()))], match, drop)
-
-
-def with_moods(posts: DataFrame, tokenizer: TokenizerSpec) -> DataFrame:
-    """Add `moods`, the list of those that a post's `text` shows."""
-    marked = with_mood_terms(posts, load_lexicon(None, Settings()), tokenizer, "moods", [])
-    every = F.array(*map(F.lit, MOODS))
-    shown = F.filter(every, lambda mood: F.array_contains("moods", F.concat(F.lit(_MOOD), mood)))
-    return marked.withColumn("moods", shown)
+    series: pd.DataFrame
+    peaks: pd.DataFrame  # with `examples`
+    set_aside: pd.DataFrame
+    words: pd.DataFrame
+    projection: series.Projection
+    counts: MoodCounts
 
 
 def measure_moods(
-    posts: DataFrame, lexicon: Lexicon, tokenizer: TokenizerSpec, settings: Settings
+    tagged: DataFrame, moods: tuple[str, ...], settings: Settings, *, has_own_words: bool
 ) -> Moods:
-    calendar, window = (
-        Calendar(MoodSettings.of(settings).period, settings.time_zone),
-        MoodSettings.of(settings).smoothing,
-    )
-    dated = readable(posts).withColumn("period", calendar.period)
+    """Count the posts of `with_tags` by period. Those whose `moods` is null are left out.
+
+    `has_own_words`: the user chose the words, so one of them may make a peak.
+    """
+    own = MoodSettings.of(settings)
+    calendar = Calendar(own.period, settings.time_zone)
+    period = calendar.period_of(tagged)
     # Posts without a time are only counted, each by itself.
-    text = F.when(F.col("period").isNotNull(), F.col("text")).otherwise("").alias("text")
-    said = F.when(F.col("period").isNotNull(), utterance()).otherwise(F.xxhash64("id"))
-    matched = with_mood_terms(
-        dated.select("period", said.alias("utterance"), text), lexicon, tokenizer, "terms", ["text"]
+    said = F.when(period.isNotNull(), utterance()).otherwise(F.xxhash64("id")).alias("utterance")
+    kept = ("id", "text", "terms", "user_id", "kind", "moods", WORDS, HAS_NEGATION)
+    posts = tagged.where(F.col("moods").isNotNull()).select(period.alias("period"), said, *kept)
+    negated = F.array(F.when(F.col(HAS_NEGATION), _NEGATED).otherwise(ANY_POST))
+    counts = count_terms(posts.withColumn("terms", F.concat("moods", WORDS, negated)))
+    # Words are summed over the periods, so that the driver holds no words × periods table.
+    is_word = F.col("term").contains(JOINT)
+    counts = counts.where(~is_word | F.col("period").isNotNull())
+    grouped = counts.groupBy(F.when(~is_word, F.col("period")).alias("period"), "term")
+    found = to_pandas(grouped.agg(F.sum("posts").alias("posts")))
+    undated = int(found.loc[found["period"].isna() & (found["term"] == ANY_POST), "posts"].sum())
+    by_period = (
+        found.dropna().astype({"period": int}).pivot(index="period", columns="term", values="posts")
     )
-    found = to_pandas(count_terms(matched))
-    undated = int(found.loc[found["period"].isna(), "posts"].sum())
-    found = found.dropna().astype({"period": int})
-    if found.empty:
+    if by_period.empty:
         raise undated_error(undated, "mood is measured over time")
-    totals = _counts_of(found, ANY_POST)
-    calendar.require_enough(periods := totals.index.to_numpy(), "mood")
+    by_period = by_period.reindex(columns=[ANY_POST, _NEGATED, *moods]).fillna(0).astype(int)
+    periods, totals = by_period.index.to_numpy(), by_period[ANY_POST].to_numpy()
+    calendar.require_enough(periods, "mood")
 
-    series, peaks, words = [], [], []
-    for mood in lexicon.moods:
-        matches = _counts_of(found, _MOOD + mood).reindex(periods, fill_value=0).to_numpy()
-        scores = mood_series.standardised(matches, totals.to_numpy())
-        rows = pd.DataFrame({"period": periods, "mood": mood, "score": scores}).assign(
-            smoothed=mood_series.smoothed(periods, scores, window),
-            shift=mood_series.shift(periods, scores, window),
-            share=matches / totals.to_numpy(),
-            matches=matches,
-            posts=totals.to_numpy(),
-        )
-        own = found[found["term"].isin(lexicon.terms_of(mood))]
-        overall = own.groupby("term")["posts"].sum().sort_values(ascending=False, kind="stable")
-        highest = rows.iloc[mood_series.peaks(periods, scores, matches, totals.to_numpy())]
-        behind = [_in_excess(own, overall, totals, period) for period in highest["period"]]
-        series.append(rows)
-        peaks.append(highest.assign(words=pd.Series(behind, highest.index, object)))
-        words.append(overall.rename_axis("word").reset_index().assign(mood=mood))
+    tables = [_series(mood, periods, by_period[mood].to_numpy(), totals, own) for mood in moods]
+    table, words = pd.concat(tables, ignore_index=True), _words(found, moods)
+    peaks, set_aside = find_peaks(posts, table, words, settings.seed, has_own_words)
+    projection = series.project(np.stack([rows["score"] for rows in tables], axis=1))
+    sizes = {"posts": totals.sum(), "negated": by_period[_NEGATED].sum(), "periods": len(periods)}
+    return Moods(table, peaks, set_aside, words, projection, MoodCounts(**sizes, undated=undated))
 
-    all_peaks = pd.concat(peaks, ignore_index=True).drop(columns=["smoothed", "shift"])
-    negated = int(_counts_of(found, _NEGATED).sum())
-    return Moods(
-        pd.concat(series, ignore_index=True),
-        _named(all_peaks, dated, lexicon, tokenizer, settings.seed),
-        pd.concat(words, ignore_index=True)[["mood", "word", "posts"]],
-        mood_series.project(np.stack([rows["score"] for rows in series], axis=1)),
-        {"posts": int(totals.sum()), "undated": undated, "negated": negated},
+
+def _series(
+    mood: str, periods: np.ndarray, matches: np.ndarray, posts: np.ndarray, own: MoodSettings
+) -> pd.DataFrame:
+    scores = series.Scale.of(matches, posts).scores(matches, posts)
+    return pd.DataFrame({"period": periods, "mood": mood, "score": scores}).assign(
+        smoothed=series.smoothed(periods, scores, own.smoothing),
+        shift=series.shift(periods, scores, own.smoothing),
+        share=matches / posts,
+        matches=matches,
+        posts=posts,
     )
 
 
-def _counts_of(found: pd.DataFrame, term: str) -> pd.Series:
-    return found[found["term"] == term].set_index("period")["posts"].sort_index()
-
-
-def _in_excess(own: pd.DataFrame, overall: pd.Series, totals: pd.Series, period: int) -> list[str]:
-    """The entries that the period has more posts with than is usual, by how many more."""
-    here = own[own["period"] == period].set_index("term")["posts"].sort_index()
-    excess = here - overall[here.index] * totals[period] / totals.sum()
-    return list(excess[excess > 0].nlargest(_PEAK_WORDS).index)
-
-
-def _named(
-    peaks: pd.DataFrame, dated: DataFrame, lexicon: Lexicon, tokenizer: TokenizerSpec, seed: int
-) -> pd.DataFrame:
-    """Add `name`, from the terms that set a peak's posts apart, and `examples`."""
-    if peaks.empty:
-        return peaks.assign(name="", examples=None)
-    shares = (_READ_POSTS / peaks["matches"]).groupby(peaks["period"]).max()
-    drawn = dated.select("period", "id", "text", "terms", utterance())
-    drawn = drawn.join(lookup(dated.sparkSession, period=shares.index, share=shares), "period")
-    drawn = drawn.where(is_drawn(F.col("share"), seed))
-    drawn = with_mood_terms(drawn, lexicon, tokenizer, "found", [])
-    wanted = lookup(dated.sparkSession, period=peaks["period"], mood=peaks["mood"])
-    has_mood = F.array_contains("found", F.concat(F.lit(_MOOD), "mood"))
-    drawn = drawn.join(wanted, "period").where(has_mood)
-    sample = to_pandas(drawn.withColumn("text", F.substring("text", 1, EXAMPLE_CHARACTERS)))
-    sample = sample.sort_values("id").drop_duplicates(["period", "mood", "utterance"])
-
-    everywhere = Counter(term for terms in sample["terms"] for term in set(terms))
-    names, examples = [], []
-    for peak in peaks.itertuples():
-        own = sample[(sample["period"] == peak.period) & (sample["mood"] == peak.mood)]
-        mood_terms = {
-            *lexicon.terms,
-            *open_tokenizer(tokenizer)(peak.words).terms.values.to_pylist(),
-        }
-        here = Counter(term for terms in own["terms"] for term in set(terms) - mood_terms)
-        weights = {
-            term: count * np.log(count / len(own) / (everywhere[term] / (2 * len(sample))))
-            for term, count in here.items()
-            if count > 1 and not term.startswith("#")
-        }
-        telling = sorted(weights, key=lambda term: (-weights[term], term))[:_NAME_TERMS]
-        names.append(" ".join(telling or peak.words[:_NAME_TERMS]))
-        merit = [len({*telling, *peak.words} & {*a, *b}) for a, b in own[["terms", "found"]].values]
-        examples.append(best_examples(own.assign(merit=merit)))
-    return peaks.assign(name=names, examples=pd.Series(examples, dtype=object))
+def _words(found: pd.DataFrame, moods: tuple[str, ...]) -> pd.DataFrame:
+    """`mood`, `word` and `posts`, with each mood's commonest first."""
+    counted = found[found["term"].str.contains(JOINT)]
+    rows = [(*term.split(JOINT, 1), posts) for term, posts in counted[["term", "posts"]].values]
+    rows.sort(key=lambda row: (moods.index(row[0]), -row[2], row[1]))
+    words = pd.DataFrame(rows, columns=["mood", "word", "posts"]).astype({"posts": int})
+    return words[words["word"] != ""]

@@ -1,5 +1,7 @@
 """From counts by period to mood scores, shifts, peaks and projections. No Spark."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,8 @@ from scipy import special
 
 _PEAK_SCORE = 2.0
 _PEAK_CHANCE = 0.05  # that a mood with no real change gets any peak
+_REST_SCORE, _REST_CHANCE = 1.5, 0.01  # of a peak without its largest source
+_MAX_HIGH = 60  # periods of one mood that are looked into
 _PEAK_REACH = 3  # periods on each side that a peak must top
 _MAX_PEAKS = 8
 
@@ -17,20 +21,47 @@ class Projection(NamedTuple):
     explained: np.ndarray  # (2,) shares of the variance
 
 
-def standardised(matches: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    """Scores with mean 0 and standard deviation 1, from the posts with a mood in each period.
+class Scale(NamedTuple):
+    """Turns the posts with a mood in each period into scores of mean 0 and standard deviation 1.
 
     A period's share first moves toward the usual one, by how much of its spread is chance, so
     that one sad post out of two makes no peak. With equal `posts` this is the plain z-score.
     """
-    usual = matches.sum() / posts.sum()
-    noise, excess = usual * (1 - usual), matches - usual * posts
-    if not noise:
-        return np.zeros(len(posts))
-    real_variance = ((excess**2 / posts).sum() - noise * (len(posts) - 1)) / posts.sum()
-    prior_posts = noise / max(real_variance, noise / posts.max())
-    shrunk = excess / (posts + prior_posts)
-    return (shrunk - shrunk.mean()) / shrunk.std() if shrunk.std() > 1e-12 else 0 * shrunk
+
+    usual: float
+    prior_posts: float = 1
+    mean: float = 0
+    spread: float = 1
+
+    @classmethod
+    def of(cls, matches: np.ndarray, posts: np.ndarray) -> Scale:
+        usual = matches.sum() / posts.sum()
+        noise, excess = usual * (1 - usual), matches - usual * posts
+        if not noise:
+            return cls(usual)
+        real_variance = ((excess**2 / posts).sum() - noise * (len(posts) - 1)) / posts.sum()
+        prior_posts = noise / max(real_variance, noise / posts.max())
+        shrunk = cls(usual, prior_posts).scores(matches, posts)
+        return cls(
+            usual, prior_posts, shrunk.mean(), shrunk.std() if shrunk.std() > 1e-12 else np.inf
+        )
+
+    def scores(self, matches: np.ndarray, posts: np.ndarray) -> np.ndarray:
+        return (
+            (matches - self.usual * posts) / (posts + self.prior_posts) - self.mean
+        ) / self.spread
+
+    def high(self, matches: np.ndarray, posts: np.ndarray) -> np.ndarray:
+        """The places of the high scores that chance would not give, highest first."""
+        scores, chance = self.scores(matches, posts), special.bdtrc(matches - 1, posts, self.usual)
+        places = np.flatnonzero((scores >= _PEAK_SCORE) & (chance < _PEAK_CHANCE / len(posts)))
+        return places[np.argsort(-scores[places], kind="stable")][:_MAX_HIGH]
+
+    def stays_high(self, matches: float, posts: float) -> bool:
+        """Whether what is left of a high period, once a source is taken out, still stands out."""
+        counts = np.rint([matches, posts]).astype(int).clip(0)
+        chance = special.bdtrc(counts[0] - 1, counts[1], self.usual)
+        return bool(self.scores(*counts) >= _REST_SCORE and chance < _REST_CHANCE)
 
 
 def window_mean(
@@ -53,15 +84,11 @@ def shift(periods: np.ndarray, scores: np.ndarray, window: int) -> np.ndarray:
     return after - before
 
 
-def peaks(
-    periods: np.ndarray, scores: np.ndarray, matches: np.ndarray, posts: np.ndarray
-) -> list[int]:
-    """Places of the highest scores that top their neighbours and that chance would not give."""
-    chance = special.bdtrc(matches - 1, posts, matches.sum() / posts.sum())
-    is_high = (scores >= _PEAK_SCORE) & (chance < _PEAK_CHANCE / len(periods))
+def apart(periods: np.ndarray) -> list[int]:
+    """The places of the first few of these periods that are not near an earlier one of them."""
     chosen: list[int] = []
-    for at in sorted(np.flatnonzero(is_high).tolist(), key=lambda at: -scores[at]):
-        if len(chosen) < _MAX_PEAKS and np.all(abs(periods[chosen] - periods[at]) > _PEAK_REACH):
+    for at, period in enumerate(periods):
+        if len(chosen) < _MAX_PEAKS and np.all(abs(periods[chosen] - period) > _PEAK_REACH):
             chosen.append(at)
     return chosen
 

@@ -1,6 +1,6 @@
 """The settings and side files of `mood`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from hefspark.corpus.periods import Period
 from hefspark.pipeline.analysis import SHOWN
@@ -12,6 +12,12 @@ from hefspark.settings.section import NAMES, Flag, setting
 class MoodSettings(CommandSettings):
     group = "mood"
 
+    method: Literal["learned", "lexicon"] | None = setting(
+        None,
+        "Whether a learned model or a list of words tells a post's moods. The default is "
+        "`learned`, or `lexicon` with `--lexicon`.",
+        Flag("--method"),
+    )
     period: Period = setting("day", "The length of one period.", Flag("--period"))
     smoothing: int = setting(
         14,
@@ -20,9 +26,10 @@ class MoodSettings(CommandSettings):
         le=10_000,
     )
     moods: Annotated[tuple[str, ...], NAMES] = setting(
-        (), "Which of the lexicon's moods to use, 12 at most. The default is all of them."
+        (), "Which of the moods to measure, 12 at most. The default is all of them."
     )
 
 
-LEXICON = SideFile("lexicon", "A table of terms and their moods, in place of the shipped one.")
-DECLARED = Declaration(settings=("mood", *SHOWN), files=(LEXICON,))
+LEXICON = SideFile("lexicon", "A table of terms and their moods, to use in place of the model.")
+LABELS = SideFile("labels", "A table of posts and their moods, for the model to learn from.")
+DECLARED = Declaration(settings=("mood", *SHOWN), files=(LEXICON, LABELS))

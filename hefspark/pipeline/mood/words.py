@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import re
-import string
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,98 +14,70 @@ import pyarrow.compute as pc
 
 from hefspark.text.english import CAMEL_JOINT
 from hefspark.text.japanese import Mecab
-from hefspark.text.normal_form import as_text_array, clean
+from hefspark.text.language import ENGLISH, JAPANESE
+from hefspark.text.normal_form import clean
 
 Word = tuple[str, str]
 """As written, in lower case, and its base form."""
 
-OTHER_WORD, PUNCTUATION = 0, 1
-JAPANESE = re.compile("[ぁ-ゖァ-ヺ\u3400-\u9fffｦ-ﾟ]")
+_JAPANESE_LETTER = re.compile("[ぁ-ゖァ-ヺ\u3400-\u9fffｦ-ﾟ]")
 
 _FACE = r">?[:;=]'?-?(?:\)+|\(+|[Dd]+)$|</?3+$"
 _WORD = re.compile(rf"{_FACE}|[^\W_]+(?:'[^\W\d_]+)*|[^\s#'\"“”*\ufe0f\u200d-]")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
-_THREE_ALIKE = "|".join(3 * letter for letter in string.ascii_lowercase)
 _REPEATED_END = re.compile(r"(.)\1+$")
-_SENTENCE_LENGTH = 250  # MeCab's time and memory blow up on long runs of kana
 _CACHED_PIECES = 1 << 18
 
 
-class Coded(NamedTuple):
-    """The words of a batch, end to end."""
+class Words(NamedTuple):
+    """The words of a batch, end to end. A post's words stand together, in order."""
 
     post: np.ndarray  # (words,) the row that each is in
-    written: np.ndarray  # (words,) codes
-    base: np.ndarray  # (words,) codes
+    written: np.ndarray  # (words,) places in `forms`
+    base: np.ndarray  # (words,) places in `forms`
+    forms: pa.Array
 
 
 class WordReader:
-    """Gives each word its code, or `OTHER_WORD` or `PUNCTUATION`.
+    """Splits texts into words. Python sees each distinct piece of a batch once."""
 
-    `bases` has the base form of each English inflection that matters. A Japanese text is passed
-    over unless the regular expression `stems` is found in it.
-    """
+    def __init__(self, mecab: Mecab) -> None:
+        self._mecab = mecab
+        cached = functools.lru_cache(_CACHED_PIECES)
+        self._line_forms = cached(lambda line: [*chain(*_token_words(mecab, line))])
+        self._chunk_forms = cached(lambda chunk: [*chain(*chunk_words(chunk))])
 
-    def __init__(
-        self, mecab: Mecab, codes: Mapping[str, int], bases: Mapping[str, str], stems: str
-    ) -> None:
-        self._mecab, self._codes, self._bases, self._stems = mecab, codes, bases, stems
-        self._forms = pa.array([*codes, *bases])
-        self._cache: dict[str, list[int]] = {}
-
-    def __call__(self, texts: pa.Array) -> Coded:
-        texts = texts.cast(pa.string())
-        is_japanese = _where(pc.match_substring_regex(texts, JAPANESE.pattern))
-        japanese, others = np.flatnonzero(is_japanese), np.flatnonzero(~is_japanese)
-        cleaned = clean(texts.take(japanese))
-        has_stem = _where(pc.match_substring_regex(cleaned, self._stems))
-        parsed = [_parse(self._mecab, text) for text in cleaned.filter(has_stem).to_pylist()]
+    def __call__(self, texts: pa.Array) -> Words:
+        texts = clean(texts)
+        japanese = _is_japanese(texts)
+        parsed = [self._mecab.parse(text) for text in texts.filter(japanese).to_pylist()]
         lines = pc.split_pattern(pa.array(parsed, pa.large_string()), "\n")
-        chunks = pc.ascii_split_whitespace(texts.take(others))
-        parts = (
-            _coded(lines, japanese[has_stem], self._line_codes),
-            _coded(chunks, others, self._chunk_codes),
+        chunks = pc.ascii_split_whitespace(texts.filter(~japanese))
+        posts, forms = zip(
+            _forms(lines, np.flatnonzero(japanese), self._line_forms),
+            _forms(chunks, np.flatnonzero(~japanese), self._chunk_forms),
+            strict=True,
         )
-        return Coded(*map(np.concatenate, zip(*parts, strict=True)))
+        joined = pa.chunked_array(forms).unify_dictionaries().combine_chunks()
+        places = joined.indices.to_numpy()
+        return Words(np.concatenate(posts), places[::2], places[1::2], joined.dictionary)
 
-    def _line_codes(self, lines: pa.Array) -> pa.ListArray:
-        return self._cached(lines, lambda new: [_token_words(self._mecab, line) for line in new])
 
-    def _chunk_codes(self, chunks: pa.Array) -> pa.ListArray:
-        """Most chunks are links, or plain words of no interest. Python sees none of those."""
-        lower = pc.ascii_lower(chunks)
-        bare = pc.ascii_rtrim(lower, ".,!?:")
-        matters = pc.or_(pc.is_in(bare, self._forms), pc.match_substring_regex(bare, _THREE_ALIKE))
-        stand_in = pc.if_else(pc.equal(bare, lower), "0", "0.")
-        chunks = pc.if_else(pc.and_not(pc.ascii_is_alpha(bare), matters), stand_in, chunks)
-        is_link = pc.match_substring_regex(lower, r"^(?:https?://[!-~]*|@\w+)$")
-        encoded = pc.if_else(is_link, "", chunks).dictionary_encode()
+def rows_by_language(texts: pa.Array) -> dict[str, np.ndarray]:
+    """The rows that are read as Japanese and as English, where there are any."""
+    japanese = _is_japanese(texts.fill_null(""))
+    chosen = {JAPANESE: japanese, ENGLISH: ~japanese}
+    return {language: np.flatnonzero(rows) for language, rows in chosen.items() if rows.any()}
 
-        def words_of(new: list[str]) -> list[list[Word]]:
-            return list(map(chunk_words, clean(as_text_array(new)).to_pylist()))
 
-        return self._cached(encoded.dictionary, words_of).take(encoded.indices)
-
-    def _cached(
-        self, pieces: pa.Array, words_of: Callable[[list[str]], list[list[Word]]]
-    ) -> pa.ListArray:
-        if len(self._cache) > _CACHED_PIECES:
-            self._cache.clear()
-        listed, codes, bases = pieces.to_pylist(), self._codes, self._bases
-        new = [piece for piece in listed if piece not in self._cache]
-        for piece, words in zip(new, words_of(new), strict=True):
-            self._cache[piece] = [
-                codes.get(form, OTHER_WORD if form.isalnum() else PUNCTUATION)
-                for written, base in words
-                for form in (written, bases.get(base, base))
-            ]
-        return pa.array([self._cache[piece] for piece in listed], pa.list_(pa.int32()))
+def _is_japanese(texts: pa.Array) -> np.ndarray:
+    return pc.match_substring_regex(texts, _JAPANESE_LETTER.pattern).to_numpy(zero_copy_only=False)
 
 
 def entry_words(mecab: Mecab, entry: str) -> list[str]:
     """The words of a lexicon's entry as they are written."""
-    if JAPANESE.search(entry):
-        words = [w for line in _parse(mecab, entry).split("\n") for w in _token_words(mecab, line)]
+    if _JAPANESE_LETTER.search(entry):
+        words = [w for line in mecab.parse(entry).split("\n") for w in _token_words(mecab, line)]
     else:
         words = [word for chunk in entry.split() for word in chunk_words(chunk)]
     return [written for written, _ in words]
@@ -139,28 +112,20 @@ def _word(found: str) -> Word:
     return word, word
 
 
-def _parse(mecab: Mecab, text: str) -> str:
-    starts = range(0, len(text), _SENTENCE_LENGTH)
-    return "\n".join([mecab.parse(text[at : at + _SENTENCE_LENGTH]) for at in starts])
-
-
 def _token_words(mecab: Mecab, line: str) -> list[Word]:
     surface, _, base = mecab.morpheme(line)
-    if not JAPANESE.search(surface):  # MeCab joins a run of emoji into one token
+    if not _JAPANESE_LETTER.search(surface):  # MeCab joins a run of emoji into one token
         return chunk_words(surface)
     return [(surface, base or surface)]
 
 
-def _coded(
-    pieces: pa.ListArray, rows: np.ndarray, codes_of: Callable[[pa.Array], pa.ListArray]
-) -> Coded:
-    """`codes_of` sees each distinct piece once, and gives two codes for each word of it."""
+def _forms(
+    pieces: pa.ListArray, rows: np.ndarray, forms_of: Callable[[str], list[str]]
+) -> tuple[np.ndarray, pa.DictionaryArray]:
+    """The row of each word, and its two forms in turn."""
     encoded = pieces.values.dictionary_encode()
-    codes = codes_of(encoded.dictionary).take(encoded.indices)
-    sizes = np.diff(codes.offsets.to_numpy()[pieces.offsets.to_numpy()]) // 2
-    flat = codes.values.to_numpy()
-    return Coded(np.repeat(rows, sizes), flat[::2], flat[1::2])
-
-
-def _where(mask: pa.Array) -> np.ndarray:
-    return mask.to_numpy(zero_copy_only=False)
+    lists = pa.array(map(forms_of, encoded.dictionary.to_pylist()), pa.list_(pa.string()))
+    forms = pa.ListArray.from_arrays(lists.offsets, lists.values.dictionary_encode())
+    forms = forms.take(encoded.indices)
+    sizes = np.diff(forms.offsets.to_numpy()[pieces.offsets.to_numpy()]) // 2
+    return np.repeat(rows, sizes), forms.values

@@ -10,12 +10,12 @@ import pandas as pd
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from hefspark.corpus.term_counts import ANY_POST, count_terms, lookup, to_pandas, utterance
+from hefspark.corpus.term_counts import ANY_POST, count_terms, grams, lookup, to_pandas, utterance
 from hefspark.errors import InputError
 from hefspark.model.aspect_model import column_name
 from hefspark.pipeline.nowcast.baselines import History, best_season
 from hefspark.pipeline.nowcast.bilinear import Cells, bilinear_learner
-from hefspark.pipeline.nowcast.features import Choice, collect_cells, grams, heaviest_posts
+from hefspark.pipeline.nowcast.features import Choice, collect_cells, heaviest_posts
 from hefspark.pipeline.nowcast.forward import Learner, Plan, Walk, combine, walk_forward
 from hefspark.pipeline.nowcast.linear import linear_learner
 from hefspark.pipeline.nowcast.settings import NowcastSettings

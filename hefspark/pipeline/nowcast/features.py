@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS
@@ -61,17 +60,6 @@ def read_candidates(given: TableInput, tokenizer: TokenizerSpec, settings: Setti
     if not found:
         raise InputError("--terms lists no words, or only stop words. Write one phrase a line.")
     return sorted(found)
-
-
-def grams(sizes: Sequence[int]) -> Column:
-    """A post's runs of so many terms, with spaces between them."""
-    terms = F.col("terms")
-
-    def runs(size: int) -> Column:
-        firsts = F.slice(terms, 1, F.greatest(F.size(terms) - size + 1, F.lit(0)))
-        return F.transform(firsts, lambda _, at: F.array_join(F.slice(terms, at + 1, size), " "))
-
-    return F.concat(*(terms if size == 1 else runs(size) for size in sizes))
 
 
 def collect_cells(counts: DataFrame, terms: Choice) -> pd.DataFrame:

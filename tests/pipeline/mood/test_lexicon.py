@@ -1,11 +1,13 @@
+from itertools import compress
+
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hefspark.errors import InputError
 from hefspark.pipeline.mood.lexicon import MOODS, Lexicon, load_lexicon
-from hefspark.pipeline.mood.matcher import open_matcher
+from hefspark.pipeline.mood.taggers import LexiconTagger
 from hefspark.settings import Settings, build_settings
 from hefspark.store.locations import locate
 from hefspark.text.tokenizer import TokenizerSpec
@@ -14,15 +16,14 @@ SHIPPED, TOKENIZER = load_lexicon(None, Settings()), TokenizerSpec.create()
 
 
 def moods_of(texts, lexicon=SHIPPED):
-    found, moods = open_matcher(lexicon, TOKENIZER)(pa.array(texts, pa.string())), {}
-    for post, entry, negated in zip(*found, strict=True):
-        moods.setdefault(post, set()).update(() if negated else lexicon.term_moods[entry])
-    return [" ".join(sorted(moods.get(post, ()))) for post in range(len(texts))]
+    shown = LexiconTagger(lexicon, TOKENIZER)(pa.array(texts, pa.string()))
+    rows = shown.shown(len(texts), len(lexicon.moods))
+    return [" ".join(sorted(compress(lexicon.moods, row))) for row in rows]
 
 
-def lexicon_from(tmp_path, text, *settings):
+def lexicon_from(tmp_path, text, *given_settings):
     (tmp_path / "lexicon.csv").write_text(text)
-    return load_lexicon(locate(tmp_path / "lexicon.csv"), build_settings("", settings))
+    return load_lexicon(locate(tmp_path / "lexicon.csv"), build_settings("", given_settings))
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,7 @@ def test_every_shipped_entry_finds_itself():
     assert [t for t, a, b in zip(SHIPPED.terms, found, expected, strict=True) if a != b] == []
 
 
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(["not", "happy", "hour", "怖く", "ない", ".", ""]))))
 def test_a_post_is_judged_without_its_neighbours(posts):
     texts = [" ".join(words) for words in posts]

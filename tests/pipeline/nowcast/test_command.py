@@ -4,6 +4,7 @@ import pytest
 
 from hefspark.cli import main
 from hefspark.pipeline.nowcast import NowcastResult, nowcast
+from hefspark.settings import Settings
 
 
 def run(source, out, *more):
@@ -95,3 +96,14 @@ def test_an_outbreak_out_of_season_is_seen_before_it_is_reported(spark):
     assert result.to_pandas("words")["term"][0] == "fever"
     assert result.results[0].verdict.startswith("The text helps")
     assert "with a reporting delay of 1 period" in str(result)
+
+
+def test_the_page_draws_its_charts_and_keeps_markup_as_text(stream, visit, tmp_path):
+    markup = "<b>x</b><img src=y onerror=z()>"
+    series = pd.read_csv(stream / "rate.csv").rename(columns={"rate": markup})
+    nowcast(stream / "corpus", series, markup, tmp_path, Settings(report={"language": "ja"}))
+    page = visit(tmp_path)
+    assert page.locator(".chart").count() == 2
+    assert markup in page.inner_text("main")
+    assert "投稿なしの推定" in page.inner_text("main")
+    assert page.locator("main img, h2 b").count() == 0
