@@ -74,11 +74,6 @@ def add_model(parser: ArgumentParser, purpose: str) -> None:
     parser.add_argument("--model", metavar="MODEL", help=f"An aspect model, {purpose}.")
 
 
-def add_aspects(parser: ArgumentParser, purpose: str, *, required: bool = False) -> None:
-    several: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
-    parser.add_argument("--aspect", required=required, metavar="A", help=purpose, **several)
-
-
 def settings_from(options: Namespace) -> Settings:
     """The file's settings, then --set, then the flags."""
 

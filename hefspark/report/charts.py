@@ -22,7 +22,6 @@ BLUE, ORANGE, GREY = "#2563a8", "#d9730d", "#9aa5b1"
 _PALETTE = (BLUE, ORANGE, "#2e9368", "#c2418f", "#7857c8", "#8a6d1f", "#22a5c4", "#52606d")
 _DASHES = ("solid", "dot", "dash", "dashdot")
 SEQUENTIAL = {"colorscale": [[0, "#f3f7fb"], [1, BLUE]], "zmin": 0}
-_ENGLISH = Wording()
 _ROW_HEIGHT = 24
 _NAME_LENGTH = 22
 _CURVE_POINTS = 150
@@ -225,7 +224,7 @@ def heatmap(
     return _figure([trace], height, xaxis=x_axis, yaxis=y_axis)
 
 
-def described_cut(ties: pd.DataFrame, _: Wording = _ENGLISH) -> dict[str, Any]:
+def described_cut(ties: pd.DataFrame, _: Wording) -> dict[str, Any]:
     """For one aspect's `relevance`, `t_value` and `kept`, in order of rank."""
     kept = int(ties["kept"].sum())
     curve = _cut_curve(ties["relevance"].to_numpy(), ties["t_value"].to_numpy(), kept, _)

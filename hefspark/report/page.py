@@ -44,14 +44,6 @@ class Page:
         (folder / REPORT).write_bytes(page.encode(errors="replace"))
 
 
-def write_page(folder: Location, template: str, **values: Any) -> None:
-    """Render a template, such as `mood/report.html` under pipeline/, as the folder's report."""
-    from plotly.offline import get_plotlyjs
-
-    page = _environment(Wording()).get_template(template).render(plotly=get_plotlyjs(), **values)
-    (folder / REPORT).write_bytes(page.encode(errors="replace"))
-
-
 def quotes_posts(settings: Settings) -> bool:
     """Whether a report may show the text of posts."""
     return settings.report.quotes and settings.scores.text_and_author
