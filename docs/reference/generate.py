@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from hefspark.commands import COMMANDS, Command
 from hefspark.pipeline.arguments import add_common_options
 from hefspark.pipeline.result import Result
+from hefspark.scores.filters import add_filters
 from hefspark.settings import Settings, all_groups
 from hefspark.settings.section import Flag
 
@@ -20,7 +21,12 @@ def commands() -> Iterator[str]:
     yield "# Commands\n\n`hefspark COMMAND --help` prints the same. Every command takes these.\n"
     common = argparse.ArgumentParser(add_help=False)
     add_common_options(common)
-    yield from _options(common)
+    yield from _options(common, set())
+    yield "\nA command whose usage shows `[filters]` also takes these [filters](../filters.md).\n"
+    filters = argparse.ArgumentParser(add_help=False)
+    add_filters(filters)
+    yield from _options(filters, set())
+    shown_once = {(a.dest, a.help) for a in (*common._actions, *filters._actions)}
     for command in COMMANDS:
         module = command.module("command")
         yield f"\n## {command.name}\n\n{command.purpose}"
@@ -29,7 +35,7 @@ def commands() -> Iterator[str]:
             parser = argparse.ArgumentParser(name, add_help=False)
             add_arguments(parser)
             yield f"\n```\n{_usage(parser)}\n```\n"
-            yield from _options(parser)
+            yield from _options(parser, shown_once)
 
 
 def settings() -> Iterator[str]:
@@ -80,8 +86,11 @@ def _results(command: Command) -> list[type[Result]]:
 
 def _usage(parser: argparse.ArgumentParser) -> str:
     needed = [action for action in parser._actions if action.required or not action.option_strings]
+    has_filters = any(action.dest == "where" for action in parser._actions)
     ordered = sorted(needed, key=lambda action: bool(action.option_strings))
-    return " ".join([parser.prog, *map(_spelled, ordered), "[options]"])
+    return " ".join(
+        [parser.prog, *map(_spelled, ordered), *["[filters]"] * has_filters, "[options]"]
+    )
 
 
 def _spelled(action: argparse.Action) -> str:
@@ -91,8 +100,11 @@ def _spelled(action: argparse.Action) -> str:
     return " ".join([*action.option_strings[:1], *[value] * (action.nargs != 0)])
 
 
-def _options(parser: argparse.ArgumentParser) -> Iterator[str]:
-    rows = [(f"`{_spelled(a)}`", (a.help or "") % vars(a)) for a in parser._actions]
+def _options(
+    parser: argparse.ArgumentParser, left_out: set[tuple[str, str | None]]
+) -> Iterator[str]:
+    own = (action for action in parser._actions if (action.dest, action.help) not in left_out)
+    rows = [(f"`{_spelled(action)}`", (action.help or "") % vars(action)) for action in own]
     return _table(("Argument", "Meaning"), rows)
 
 

@@ -15,11 +15,6 @@ from hefspark.store.locations import locate
 _SETTING = "setting:"
 
 
-def add_setting(parser: ArgumentParser, flag: str, key: str, **details: Any) -> None:
-    """A flag that stands for `--set key=value`."""
-    parser.add_argument(flag, dest=f"{_SETTING}{key}", **details)
-
-
 def add_common_options(parser: ArgumentParser) -> None:
     parser.add_argument("--config", metavar="FILE", help="A TOML file of settings.")
     parser.add_argument(
