@@ -34,7 +34,8 @@ def post_key() -> Column:
 
 def key_without_text() -> Column:
     """What stands in for the key in scores that format 1 stored without their text."""
-    return _numbered(F.xxhash64("id", F.unix_seconds("created_at"), DAY))
+    given_id = F.when(~F.col("id").rlike(_MADE_ID), F.col("id"))
+    return _numbered(F.xxhash64(given_id, F.unix_seconds("created_at"), DAY))
 
 
 def read_parts(spark: SparkSession, table: Location, parts: Collection[Part]) -> DataFrame:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from hefspark.errors import SetupError
-from hefspark.spark.connect import is_local as is_local
 from hefspark.spark.progress import spark_step
 
 if TYPE_CHECKING:
