@@ -64,19 +64,21 @@ def _are_rows(lines: list[tuple[int, str | Broken]], delimiter: str, width: int)
     if len(lines) < 2 or width < 2:
         return False
     rows = [str(line).strip("\r\n").split(delimiter) for _, line in lines if str(line).strip()]
-    if len(rows) < 2 or any(len(row) < width for row in rows):
+    first, last = rows[0], rows[-1]
+    if len(rows) < 2 or min(len(first), len(last)) < width:
         return False
-    if delimiter == "\t" and len(rows) > 2:  # TSV is often written with no quoting
-        return True
-    if delimiter == "," and re.search(
-        r"(?m)^\d{1,3},\d{3}\b", "".join(str(x) for _, x in lines[1:])
-    ):
-        return False  # a list of prices
-    columns = ([row[place] for row in rows] for place in range(1 - width, width))
+    if delimiter == "\t" and len(rows) > 2 and all(len(row) == width for row in rows):
+        return True  # TSV is often written with no quoting
+    if re.match(r"\d{1,3},\d{3}\b", str(lines[-1][1])):
+        return False  # a price
+    # The lines with the two quotes then have a number or a date in the same column.
+    shortest = 1 if len(first) == len(last) == width else 8
+    pairs = [(first[place], last[place]) for place in range(-width, width)]
     return any(
-        all(map(_NUMBER_OR_DATE.fullmatch, cells))
-        and len(max(cells, key=len)) - len(min(cells, key=len)) <= 2
-        for cells in columns
+        all(map(_NUMBER_OR_DATE.fullmatch, (a, b)))
+        and len(a) >= shortest
+        and abs(len(a) - len(b)) < 3
+        for a, b in pairs
     )
 
 

@@ -39,7 +39,9 @@ def json_layout(sample: str) -> str | None:
     lines = [line.rstrip() for line in sample.split("\n", 200)[:200] if line.strip()]
     whole = sum(bool(_FIRST_KEY.match(line.lstrip())) and line.endswith("}") for line in lines)
     is_document = _DOCUMENT_START.match(sample[:1000]) is not None
-    is_spread = is_document and (lines[0].lstrip()[0] == "[" or lines[0][-1] in "{[,")
+    is_spread = is_document and (
+        len(lines) == 1 or lines[0].lstrip()[0] == "[" or lines[0][-1] in "{[,"
+    )
     if whole and 2 * whole >= len(lines) and not is_spread and "}\r{" not in lines[0]:
         return "lines"
     return "document" if is_document else None
@@ -166,7 +168,7 @@ class _Window:
         self.advance(self.position + 1)
         while self.pass_to(_NEXT_OBJECT):
             run, end = self._objects_ahead()
-            if run and run[0].keys() == keys:
+            if any(found.keys() == keys for found in run):
                 return
             # A missing quote is noticed only inside the next object's first key.
             is_past_fault = self.text is not text or self.left <= left_at_fault + 100

@@ -174,8 +174,9 @@ def test_every_way_of_reading_gives_the_same_ids_and_places(
         spark.conf.unset("spark.sql.files.maxPartitionBytes")
 
 
+@pytest.mark.parametrize("most_on_driver", [0, 1 << 20])
 def test_parquet_times_and_ids_are_right_as_any_tool_writes_them(
-    tmp_path, read, spark, monkeypatch
+    tmp_path, read, spark, monkeypatch, most_on_driver
 ):
     columns = {
         "nanoseconds": pa.array([MOMENT], pa.timestamp("ns", "UTC")),
@@ -189,6 +190,7 @@ def test_parquet_times_and_ids_are_right_as_any_tool_writes_them(
         path = tmp_path / "city=京都 a%2Fb" / f"{name}.parquet"
         save_parquet(path, options, ID=ids, Text=pa.array([name]).dictionary_encode(), date=column)
     monkeypatch.setattr(discovery, "locate", lambda path: HadoopLocation(f"file:{path}"))
+    monkeypatch.setattr(parsed_parts, "_MAX_DRIVER_BYTES", most_on_driver)
     spark.conf.set("spark.sql.session.timeZone", "America/Lima")
     try:
         posts = read(tmp_path, "time_zone=Asia/Tokyo", "input.keep=city").posts

@@ -32,10 +32,10 @@ def as_array(values: pa.Array | list[Any]) -> pa.Array:
     """Return text, numbers, booleans or times as they are, and any other values as text."""
     if isinstance(values, list):
         for kind in (pa.string(), pa.bool_(), pa.int64()):
-            if kind == pa.int64() and any(type(value) is float for value in values):
-                break  # a float must stay one to be known for a rounded id
             with suppress(*ODD_VALUE):
-                return pa.array(values, kind)
+                # Arrow would take a float, and so a rounded id, for a whole number.
+                if kind != pa.int64() or float not in map(type, values):
+                    return pa.array(values, kind)
         texts = (cell_text(v) or None if type(v) is float else value_text(v) for v in values)
         return pa.array(texts, pa.string())
     kind = values.type
@@ -114,6 +114,8 @@ def hashtag_cells(values: pa.Array | list[Any]) -> pa.Array:
     if isinstance(values, pa.Array) and not pa.types.is_nested(values.type):
         return as_text(values)
     lists = values if isinstance(values, list) else values.tolist()
+    if list not in map(type, lists):
+        return as_text(lists)
     return as_text([(_tag_names(v) or " ") if isinstance(v, list) else v for v in lists])
 
 

@@ -119,7 +119,8 @@ def _map_within(wrapper: str, names: tuple[str, ...], taken: Collection[str]) ->
     for name in names if wrapper else ():
         by_key.setdefault(name_key(name), []).append(name)
     # An object is also there if a table has only its fields, as in `public_metrics.like_count`.
-    present = by_key.keys() | {name_key(name.partition(".")[0]) for name in names}
+    objects = (name[: dot.start()] for name in names for dot in re.finditer(r"\.", name))
+    present = by_key.keys() | {name_key(name).removeprefix(wrapper) for name in objects}
 
     def is_marked(layout: ExportLayout) -> bool:
         return all(not present.isdisjoint(_keys(mark)) for mark in layout.marks.split())

@@ -80,8 +80,12 @@ def describe(
     """Find how to read a file. Only one that the user named is text whatever its extension."""
     stream = open_content()
     sample = read_sample(stream, _FIRST_BYTES)
-    if len(sample) == _FIRST_BYTES and not sample.startswith(b'{"'):
-        sample += read_sample(stream, SAMPLE_BYTES)  # the encoding may show late
+    if sample.count(b"\n") < 3:  # a page of the API can be a very long line
+        sample += read_sample(stream, 4 * SAMPLE_BYTES)
+    elif not sample.startswith(b'{"'):  # the encoding may show late
+        sample += read_sample(stream, SAMPLE_BYTES)
+    if sample.count(b"\n") > len(sample) / 4:  # endless blank lines meet their limit at once
+        read_sample(stream, 8 * SAMPLE_BYTES)
     if sample.startswith(_OLD_WORKBOOK) and suffix_of(source.path) in ("xls", "xlsx"):
         raise InputError(f"{source} is an old or a locked workbook. Save it as xlsx or CSV.")
     is_json = sample.lstrip()[:1] == b"{" or sample.startswith((b"window.YTD", b"Grailbird"))

@@ -197,6 +197,7 @@ LAYOUTS = (
         "Twint", "tweet conversation_id date timezone", {"is_retweet": "retweet"}, "entities"
     ),
     ExportLayout("GetOldTweets", "text username date favorites geo permalink", {}, "entities"),
+    ExportLayout("Scweet", "UserScreenName UserName Embedded_text", {"screen_name": "UserName"}),
     ExportLayout(
         "X analytics",
         "{tweet,post}_text|{ツイート,ポスト}本文 impressions|インプレッション{,数}",

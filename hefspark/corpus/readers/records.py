@@ -73,7 +73,7 @@ class RecordReader:
         others: list[Record] = []
         size = 0
         for number, line in _until_cut(enumerate(lines, 1)):
-            if isinstance(line, Broken) or len(line) >= streams.MAX_RECORD_BYTES:
+            if isinstance(line, Broken) or (length := len(line)) >= streams.MAX_RECORD_BYTES:
                 yield number, line if isinstance(line, Broken) else Broken(streams.TOO_BIG)
             elif line.isspace():
                 yield number, BLANK
@@ -83,7 +83,7 @@ class RecordReader:
                 else:
                     found = self.payloads.records(line_values(line)) or [BLANK]
                     others += [(number, record) for record in found]
-                size += len(line)
+                size += length
             if len(statuses) + len(others) >= self._most or size > 4 * CHUNK_CHARACTERS:
                 yield from self._gathered(statuses, others)
                 statuses, others, size = {}, [], 0
@@ -119,6 +119,8 @@ class RecordReader:
 
         def is_in_body(row: Row) -> bool:
             number, cells = row
+            if isinstance(cells, list) and self._source.format != "CSV":
+                del cells[len(names) :]  # notes beside a sheet's table shift nothing
             if number < header.header_row:
                 outside.append(
                     (number, BLANK if isinstance(cells, list) and is_blank(cells) else TITLE)

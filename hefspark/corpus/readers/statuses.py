@@ -1,6 +1,6 @@
 """Lines of API v1.1, the bulk format, read without a dict for each post.
 
-The chunks give the same posts as those of `PayloadReader`, about three times as fast.
+The chunks give the same posts as those of `PayloadReader`, at a fraction of the cost.
 """
 
 from collections import defaultdict
@@ -9,6 +9,7 @@ from itertools import repeat
 from typing import Any
 
 import msgspec
+import pyarrow as pa
 
 from hefspark.corpus.readers.chunks import Chunk
 from hefspark.corpus.readers.columns import spelled_out
@@ -18,11 +19,15 @@ from hefspark.corpus.readers.layouts import TWITTER_V1
 _NAMES = tuple(
     spelled_out(
         " ".join(TWITTER_V1.fields.values()) + " created_at source conversation_id_str visibility "
-        "recipient_id{,_str} retweeted_status.{id_str,id,user.protected} "
+        "recipient_id{,_str} retweeted_status.{id_str,user.protected} "
         "user.{screen_name,description,created_at,verified,protected} "
         "user.{followers,friends,listed,statuses,favourites}_count"
     )
 )
+
+
+class _Hashtag(msgspec.Struct, gc=False):
+    text: str = ""
 
 
 def _struct(names: list[str]) -> type:
@@ -30,7 +35,9 @@ def _struct(names: list[str]) -> type:
     for name in names:
         first, _, rest = name.partition(".")
         inner[first] += [rest] if rest else []
-    fields = [(name, _struct(rest) | None if rest else Any, None) for name, rest in inner.items()]
+    kinds: dict[str, Any] = {"hashtags": tuple[_Hashtag, ...] | None}
+    kinds |= {name: _struct(rest) | None for name, rest in inner.items() if rest}
+    fields = [(name, kinds.get(name, Any), None) for name in inner]
     return msgspec.defstruct("Status", fields, gc=False)
 
 
@@ -51,9 +58,14 @@ def status_chunk(statuses: dict[int, Any]) -> Chunk:
     """Return the statuses, which are keyed by their lines, by column."""
 
     @cache
-    def column(name: str) -> list[Any]:
+    def column(name: str) -> Any:
         outer, _, own = name.rpartition(".")
         owners = column(outer) if outer else statuses.values()
-        return list(map(getattr, owners, repeat(own), repeat(None)))
+        if isinstance(owners, pa.Array) or not any(owners):
+            return pa.nulls(len(statuses), pa.string())
+        values = list(map(getattr, owners, repeat(own), repeat(None)))
+        if own != "hashtags":
+            return values
+        return [" ".join([t.text for t in v]) if v else None if v is None else " " for v in values]
 
     return Chunk(list(statuses), _NAMES, column, [0] * len(statuses))

@@ -36,8 +36,11 @@ _LEAST_WORDS, _CLEAR_LEAD, _MOST = 2.5, 2, 0.9
 def with_header(source: Source, header: Layout, rows: list[Row], settings: InputSettings) -> Source:
     """Return the source with this header, or with numbered columns if that row is only a post."""
     filled = {n: cells for n, cells in rows if isinstance(cells, list) and not is_blank(cells)}
-    if _is_header(header, filled, settings):
-        return replace(source, header=header)
+    top = min(filled, default=0)
+    first_row = header._replace(columns=tuple(map(str.strip, filled.get(top, ()))), header_row=top)
+    for candidate in (header, first_row)[: 1 + (len(first_row.columns) == len(header.columns))]:
+        if _is_header(candidate, filled, settings):
+            return replace(source, header=candidate)
     width, count = Counter(map(len, filled.values())).most_common(1)[0] if filled else (1, 0)
     # A list of posts needs no quotes, so its commas part nothing.
     if count < 0.6 * len(filled) or all(row[-1].startswith(" ") for row in filled.values()):

@@ -7,7 +7,9 @@ from hefspark.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or globs")
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="The files, folders or globs to look at."
+    )
 
 
 def run(options: Namespace, settings: Settings) -> None:
