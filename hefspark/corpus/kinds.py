@@ -37,7 +37,7 @@ def with_kind(posts: DataFrame, templates: Collection[int] = ()) -> DataFrame:
         is_automatic |= F.col("text").contains("://") & _start().rlike(_CHECK_IN)
     if templates:
         # As SQL, because `isin` makes a call to the JVM for each value.
-        posts = posts.withColumn("kind", _skeleton())
+        posts = posts.withColumn("kind", F.xxhash64(_skeleton()))
         is_automatic |= F.expr(f"kind IN ({', '.join(f'{number}L' for number in templates)})")
     kind = F.when(flag("is_retweet"), "retweet").when(is_automatic, "automatic")
     kind = kind.when(flag("is_reply"), "reply").otherwise("original")
@@ -45,7 +45,7 @@ def with_kind(posts: DataFrame, templates: Collection[int] = ()) -> DataFrame:
 
 
 def find_templates(posts: DataFrame, post_count: int) -> list[int]:
-    """Find the skeletons that one author, or the whole corpus, repeats. This runs a Spark job.
+    """Run a Spark job to find the hashes of the skeletons that an author or the corpus repeats.
 
     There are none if they would take over half of the posts: such a corpus is about its templates.
     """
@@ -58,13 +58,14 @@ def find_templates(posts: DataFrame, post_count: int) -> list[int]:
     counted = by_author.groupBy("skeleton").agg(F.sum("count").alias("all"), by_one.alias("one"))
     least_by_all = max(_REPEATS_BY_ALL, _SHARE_OF_ALL * share * post_count)
     is_repeated = (F.col("one") >= _REPEATS_BY_ONE_AUTHOR) | (F.col("all") >= least_by_all)
-    rows = counted.where(is_repeated).orderBy(F.desc("all"), "skeleton").take(_MAX_TEMPLATES)
-    counts = {row["skeleton"]: row["all"] for row in rows if row["skeleton"] is not None}
+    found = counted.where(is_repeated & (F.length("skeleton") >= _OPENING_BYTES))
+    commonest = found.orderBy(F.desc("all"), "skeleton").select(F.xxhash64("skeleton"), "all")
+    counts = {row[0]: row[1] for row in commonest.take(_MAX_TEMPLATES)}
     return [] if 2 * sum(counts.values()) > share * post_count else list(counts)
 
 
 def _skeleton() -> Column:
-    """A hash of what a template would keep of a post, or null if it shows no sign of one.
+    """The bytes that a template would keep of a post, or null if it shows no sign of one.
 
     Of a post with a link that is its opening, as a title or a place follows. Of one with a
     hashtag or two numbers it is the whole. Links and numbers are left out.
@@ -73,8 +74,7 @@ def _skeleton() -> Column:
     fixed = F.trim(F.regexp_replace(start, _LINK_OR_NUMBER, "")).cast("binary")
     has_link, has_sign = start.contains("://"), start.contains("#") | start.rlike(_TWO_NUMBERS)
     kept = F.substr(fixed, F.lit(1), F.when(has_link, _OPENING_BYTES).otherwise(1 << 16))
-    is_candidate = ~start.startswith("@") & (has_link | has_sign)
-    return F.when(is_candidate & (F.length(fixed) >= _OPENING_BYTES), F.xxhash64(kept))
+    return F.when(~start.startswith("@") & (has_link | has_sign), kept)
 
 
 def _start() -> Column:
