@@ -7,11 +7,8 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hefspark.text.mask import LINK as LINK
 from hefspark.text.mask import as_text_array as as_text_array
 from hefspark.text.mask import unescape, without_links_or_handles
-
-MENTION = r"\B@[A-Za-z0-9_]+(?:[.@-][A-Za-z0-9_]+)*"
 
 # R writes what its locale lacks as <U+0001F602>, or as bytes: <ed><U+00A0><U+00BD>.
 _R_CHARACTER = re.compile(r"<U\+(000[0-9A-F]|0010)?([0-9A-F]{4})>")

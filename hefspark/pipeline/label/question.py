@@ -51,7 +51,7 @@ class Question:
             return cls(list(life.values()))
         aspects = dict(life) if settings.fit.starter == "add" else {}
         for aspect in read_aspects(given, settings):
-            is_bare = not aspect.description and not aspect.keywords
+            is_bare = not (aspect.description or aspect.keywords or aspect.name == OTHER)
             aspects[aspect.name] = life.get(aspect.name, aspect) if is_bare else aspect
         if settings.fit.other:
             aspects.setdefault(OTHER, Aspect(OTHER, description="None of the other aspects."))

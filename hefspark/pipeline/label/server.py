@@ -82,7 +82,7 @@ class Server:
             try:
                 return self._request(message, options)
             except openai.APIConnectionError as error:
-                reason = f"no answer ({error.__cause__ or error})"
+                reason = f"no answer ({self._quoted(error.__cause__ or error)})"
             except openai.APIStatusError as error:
                 self._has_replied, status = True, error.status_code
                 reason = f"status {status} ({self._quoted(error.body or error.message)})"
