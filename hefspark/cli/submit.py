@@ -15,6 +15,7 @@ from hefspark.errors import HefsparkError, SettingsError
 from hefspark.settings import Settings
 from hefspark.settings.secrets import split_properties
 from hefspark.spark import environment_archive as packing
+from hefspark.spark.class_archive import cache_folder
 from hefspark.spark.connect import is_local
 from hefspark.spark.installation import check_installation, spark_home
 from hefspark.spark.properties import (
@@ -145,8 +146,7 @@ def _shipped(
     settings: Settings, side_files: Mapping[str, Path], extras: set[str] | None
 ) -> dict[str, list[str]]:
     """The entries of `spark.files` and `spark.archives`. No `extras`: the user ships a Python."""
-    own_cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "hefspark")
-    cache = Path(os.environ.get("HEFSPARK_CACHE", own_cache))
+    cache = cache_folder()
     files, archives = [], [] if extras is None else packing.pack_environment(cache, extras)
     dictionaries = filter(None, (settings.text.dictionary, settings.text.user_dictionary))
     paths = (Path(name).expanduser().absolute() for name in dictionaries)

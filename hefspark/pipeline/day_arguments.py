@@ -4,8 +4,9 @@ from argparse import ArgumentParser
 
 
 def add_days(parser: ArgumentParser, purpose: str) -> None:
-    parser.add_argument("--from", dest="first_day", metavar="DAY", help=f"{purpose} from this one")
-    parser.add_argument("--to", dest="last_day", metavar="DAY", help="to this one, included")
+    first = f"{purpose.capitalize()} from this one."
+    parser.add_argument("--from", dest="first_day", metavar="DAY", help=first)
+    parser.add_argument("--to", dest="last_day", metavar="DAY", help="The last day, included.")
 
 
 def add_daily_run(parser: ArgumentParser) -> None:
@@ -13,5 +14,5 @@ def add_daily_run(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--replace",
         action="store_true",
-        help="also remove the stored posts of those days that the input lacks",
+        help="Also remove the stored posts of those days that the input lacks.",
     )

@@ -20,6 +20,7 @@ import psutil
 
 from hefspark.settings import Settings
 from hefspark.settings.secrets import split_properties
+from hefspark.spark.class_archive import archive_options
 from hefspark.spark.cluster import check_executors
 from hefspark.spark.connect import is_local
 from hefspark.spark.installation import check_installation
@@ -123,6 +124,7 @@ def _launch_jvm(settings: Settings, light: bool) -> None:
         # On a few cores, the optimising compiler takes more from the workers than it gives back.
         if light and settings.topics.engine != "mllib" and (os.cpu_count() or 1) <= 4:
             ours["spark.driver.defaultJavaOptions"] += " -XX:TieredStopAtLevel=1"
+        ours["spark.driver.defaultJavaOptions"] += f" {archive_options()}"
         properties = {name: ours[name] for name in ours.keys() - private.keys()} | properties
     with ExitStack() as stack:
         if private:
@@ -131,7 +133,7 @@ def _launch_jvm(settings: Settings, light: bool) -> None:
             others = os.environ.get(_SUBMIT_ARGUMENTS, "pyspark-shell")
             stack.callback(os.environ.__setitem__, _SUBMIT_ARGUMENTS, others)
             os.environ[_SUBMIT_ARGUMENTS] = f"--properties-file {shlex.quote(str(file))} {others}"
-        with _stderr_to(spark_log()), _ending_new_processes_on_failure():
+        with _output_to(spark_log()), _ending_new_processes_on_failure():
             SparkContext._ensure_initialized(conf=SparkConf().setAll(list(properties.items())))
 
 
@@ -168,14 +170,12 @@ def _is_not_of_an_interrupt(record: logging.LogRecord) -> bool:
 
 
 @contextmanager
-def _stderr_to(path: Path) -> Iterator[None]:
-    """Processes started inside keep the file as their standard error, so Spark stays quiet."""
-    original = os.dup(2)
-    log = os.open(path, os.O_WRONLY | os.O_APPEND)
-    try:
-        os.dup2(log, 2)
+def _output_to(path: Path) -> Iterator[None]:
+    """Processes started inside keep the file as their output and error, so Spark stays quiet."""
+    with path.open("ab") as log, ExitStack() as stack:
+        for stream in (1, 2):
+            original = os.dup(stream)
+            stack.callback(os.close, original)
+            stack.callback(os.dup2, original, stream)
+            os.dup2(log.fileno(), stream)
         yield
-    finally:
-        os.dup2(original, 2)
-        os.close(original)
-        os.close(log)

@@ -11,7 +11,7 @@ from hefspark.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder that `fit` or `promote` wrote")
+    parser.add_argument("model", metavar="MODEL", help="A folder that `fit` or `promote` wrote.")
     shared.add_inputs(parser)
     shared.add_out(parser)
     add_daily_run(parser)
