@@ -60,7 +60,7 @@ def public(work):
     compare("English tweets of TweetEval", gold[gold["split"] == "test"], **more)
     tweets = pd.read_csv(DATA / "labels" / "xtopic_ja.csv", dtype=str)[["id", "text"]]
     labelled = pd.read_csv(LABELS / "mood_xtopic_ja.csv", dtype=str).merge(tweets.drop_duplicates())
-    compare("Japanese tweets of X-Topic", labelled)
+    compare("Japanese tweets of X-Topic", labelled[labelled["part"] == "test"])
     chat = pd.read_csv(LABELS / "mood_ja.csv").rename(columns={"mood": "moods"})
     compare(
         "Japanese chat turns", chat.merge(pd.read_parquet(CORPORA["ja"], columns=["id", "text"]))
