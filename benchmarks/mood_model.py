@@ -41,7 +41,7 @@ SPILL = 0.15
 ENTRY_EVIDENCE = {"ja": 1.0, "en": 6.0}
 """Every entry of the lexicon keeps this much evidence, as the labelled posts have few of them."""
 
-THRESHOLDS = {"ja": [0.2, 0.17, 0.2, 0.125], "en": [0.3, 0.13, 0.12, 0.12]}
+THRESHOLDS = {"ja": [0.2, 0.17, 0.2, 0.125], "en": [0.3, 0.13, 0.2, 0.12]}
 """Of `MOODS`, chosen on other posts. docs/methods/mood.md says why some are low."""
 
 
