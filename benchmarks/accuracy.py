@@ -1,29 +1,38 @@
-"""Every accuracy table of docs/benchmarks.md."""
+"""Every table of docs/methods/aspects.md, but that on real tweets (starter_model.py)."""
 
 import functools
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from common import CORPORA, DATA, options, print_table
-from scipy.spatial.distance import jensenshannon
-from sklearn.metrics import f1_score
+from real_tweets import RANKED, as_labels, errors
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
-from hefspark.aspects.associations import normalized
+from hefspark.aspects.aspect_file import read_aspects
 from hefspark.aspects.fit import fit_model
-from hefspark.aspects.labels import Choice, LabelledPost, Labels
-from hefspark.aspects.starter import LIFE_ASPECTS
 from hefspark.pipeline.evaluate import evaluate
 from hefspark.pipeline.fit import load_labels
 from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.topics import topics
 from hefspark.settings import Settings, build_settings
+from hefspark.settings.model import FitSettings
 from hefspark.spark.session import get_spark
 from hefspark.store.locations import locate
+from hefspark.text.keywords import Keywords
+from hefspark.text.mask import as_text_array
 from hefspark.topics.model import TopicModel
 
 LIFE, FILES = ("life_ja", "life_en"), ("life_ja", "life_en", "xtopic_ja", "xtopic_en")
+COARSE_TOPICS = {
+    "sports": ("sports", "gaming"),
+    "pop culture": ("music", "film", "celebrity"),
+    "daily life": ("diaries", "family", "relationships"),
+    "business": ("business",),
+    "science and technology": ("science",),
+    "arts and culture": ("arts",),
+}
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 HERE = Path(__file__).parent
 PAPER = (HERE.parent / "conf" / "paper.toml").read_text()
@@ -106,6 +115,50 @@ def fitted(topic_folder, name=None):
     return fit_model(TopicModel.load(locate(topic_folder)), labels, Settings().fit).model
 
 
+def own_posts_topics(work, name):
+    """Topics of a label file's own posts."""
+    posts = work / f"{name}.parquet"
+    if not posts.exists():
+        pd.DataFrame({"text": load_labels(label_file(name), Settings()).texts}).to_parquet(posts)
+    return learn(work / name, posts)
+
+
+def spanish(work):
+    """With its own posts as the corpus. The rivals' C is the best on the test folds."""
+    found = divergences(
+        own_posts_topics(work, "xtopic_es"), "xtopic_es", "evaluate.methods=calibrated"
+    )[0]
+    labels = load_labels(label_file("xtopic_es"), Settings())
+    found = {**found, **logistic_rivals(labels)}
+    print_columns("JSD in Spanish", {"xtopic_es": found})
+
+
+def logistic_rivals(labels):
+    folds, shares = (
+        np.array([post.fold for post in labels.posts]),
+        labels.training_weights("ranked"),
+    )
+    pieces = {
+        "words": {},
+        "character n-grams": {"analyzer": "char_wb", "ngram_range": (2, 5), "min_df": 2},
+    }
+    found = {}
+    for name, how in pieces.items():
+        features, tried = TfidfVectorizer(sublinear_tf=True, **how).fit_transform(labels.texts), []
+        for strength in (3, 10, 30, 100):
+            predicted = np.zeros(shares.shape)
+            for fold in np.unique(folds):
+                rows, aspects = np.nonzero(shares * (folds != fold)[:, None])
+                rival = LogisticRegression(C=strength, tol=1e-3, max_iter=300)
+                rival.fit(features[rows], aspects, shares[rows, aspects])
+                predicted[np.ix_(folds == fold, rival.classes_)] = rival.predict_proba(
+                    features[folds == fold]
+                )
+            tried.append(errors(predicted, labels)["JSD"])
+        found[f"logistic regression on {name}"] = min(tried)
+    return found
+
+
 def starter(work):
     columns = {}
     for name in LIFE:
@@ -115,37 +168,50 @@ def starter(work):
             folder = (
                 altered_topics(work, language, size, draw) if size else usual_topics(work, language)
             )
-            predicted = fitted(folder).predict_proba(labels.texts)
-            predicted[np.isnan(predicted)] = 1 / len(LIFE_ASPECTS)
-            found = jensenshannon(predicted, labels.targets(), axis=1) ** 2
-            columns[name][f"{size:,} posts" if size else "whole corpus"] = found.mean()
-    print_columns("JSD with the starter set alone", columns)
+            found = errors(fitted(folder).predict_proba(labels.texts), labels)
+            columns[name][f"{size:,} posts" if size else "whole corpus"] = found["JSD"]
+    print_columns("JSD with the starter model alone", columns)
 
 
 def random_posts(work):
-    columns, other = {}, LIFE_ASPECTS.index("Other")
+    columns = {}
     for language, corpus in CORPORA.items():
         rows = pd.read_csv(HERE / "labels" / f"random_{language}.csv", dtype=str, index_col="id")
         texts = pd.read_parquet(corpus, columns=["id", "text"]).set_index("id").text[rows.index]
-        choices = [
-            [Choice("", a, r) for r, a in enumerate(row.dropna(), 1)] for _, row in rows.iterrows()
-        ]
-        labels = Labels("", LIFE_ASPECTS, list(map(LabelledPost, texts)), choices)
+        labels = as_labels(rows.set_axis(RANKED[: rows.shape[1]], axis=1).assign(text=texts))
         for name in (f"life_{language}", None):
-            model = fitted(usual_topics(work, language), name)
-            shares = model.predict(pa.array(texts)).shares
-            scored = ~np.isnan(shares[:, 0])
-            shares, truth = shares[scored], normalized(labels.votes())[scored]
-            gaps = 100 * (shares.mean(axis=0) - truth.mean(axis=0))
-            columns[name or f"starter, {language}"] = {
-                "Share of posts scored": scored.mean(),
-                "F1 for Other": f1_score(truth.argmax(1) == other, shares.argmax(1) == other),
-                "Other's share, error in points": gaps[other],
-                "Largest error among the 14, in points": np.abs(np.delete(gaps, other)).max(),
-            }
-            largest = max((a for a in range(len(gaps)) if a != other), key=lambda a: abs(gaps[a]))
-            print(f"{name or 'starter'}, {language}: {LIFE_ASPECTS[largest]} {gaps[largest]:+.1f}")
-    print_columns("400 random posts", columns, digits=2)
+            shares = fitted(usual_topics(work, language), name).predict_proba(labels.texts)
+            columns[name or f"starter, {language}"] = errors(shares, labels)
+    print_columns("400 random posts", columns)
+
+
+def keywords(work):
+    """The keywords were written from the aspects' names, before the posts were read."""
+    life, xtopic = (load_labels(label_file(name), Settings()) for name in ("life_en", "xtopic_en"))
+    tops = [np.array(labels.aspects)[labels.votes().argmax(axis=1)] for labels in (life, xtopic)]
+    coarse = np.array(
+        [next((k for k, v in COARSE_TOPICS.items() if top.startswith(v)), "") for top in tops[1]]
+    )
+    everyday, own = usual_topics(work, "en"), own_posts_topics(work, "xtopic_en")
+    columns = {
+        "life_en": keyword_accuracy(everyday, "life", life.texts, tops[0]),
+        "xtopic_en": keyword_accuracy(everyday, "xtopic", xtopic.texts, coarse),
+        "xtopic_en, its own corpus": keyword_accuracy(own, "xtopic", xtopic.texts, coarse),
+    }
+    print_columns("Top aspect right, from seven keywords each", columns, digits=2)
+
+
+def keyword_accuracy(topic_folder, name, texts, truth):
+    described = read_aspects(HERE / "labels" / f"keywords_{name}.csv", Settings())
+    learned, settings = TopicModel.load(locate(topic_folder)), FitSettings(other="Other" in truth)
+    model = fit_model(learned, None, settings, described=described).model
+    is_right = np.array(model.aspects)[np.nan_to_num(model.predict_proba(texts)).argmax(1)] == truth
+    words = Keywords(word for aspect in described for word in aspect.keywords)
+    has_keyword = words.each_in(as_text_array(texts)).any(axis=1)
+    return {
+        "All posts": is_right[truth != ""].mean(),
+        "Posts with no keyword": is_right[(truth != "") & ~has_keyword].mean(),
+    }
 
 
 def paper(work):
@@ -192,7 +258,7 @@ def encoder(work):
 
 if __name__ == "__main__":
     steps = (mllib, methods, fewer_labels, starter, random_posts, no_conversations)
-    steps += (paper, departures, encoder)
+    steps += (spanish, keywords, paper, departures, encoder)
     PARTS = {step.__name__: step for step in steps}
     parts, work_folder = options(__doc__, PARTS)
     for part in parts:

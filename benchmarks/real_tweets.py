@@ -6,10 +6,13 @@ FOLDER/ja and FOLDER/en each hold posts.parquet (id, user, text, created_at) and
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from scipy.spatial.distance import jensenshannon
 
 from hefspark.aspects.labels import Choice, LabelledPost, Labels
 from hefspark.aspects.starter import LIFE_ASPECTS
+from hefspark.model.columns import smooth
 from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.topics import topics
 from hefspark.settings import Settings
@@ -32,13 +35,27 @@ def labelled(folder, language, parts):
     return rows[rows["part"].isin(parts)].reset_index(drop=True)
 
 
-def as_labels(rows):
-    """One annotator's ranked labels of the life aspects."""
+def as_labels(rows, annotators=1):
+    """Ranked labels of the life aspects, as if so many annotators had agreed on each."""
     choices = [
         [Choice("", aspect, rank) for rank, aspect in enumerate(ranked, 1) if pd.notna(aspect)]
+        * annotators
         for ranked in rows.reindex(columns=RANKED).itertuples(index=False)
     ]
     return Labels("real tweets", LIFE_ASPECTS, list(map(LabelledPost, rows["text"])), choices)
+
+
+def errors(shares, labels):
+    """How far shares are from the labels. A post that is not scored counts with the mean."""
+    scored, truth = ~np.isnan(shares[:, 0]), labels.training_weights("ranked")
+    shares = np.where(scored[:, None], shares, shares[scored].mean(axis=0))
+    distances = jensenshannon(smooth(shares, labels.smoothing()), labels.targets(), axis=1)
+    return {
+        "JSD": np.mean(distances**2),
+        "Top aspect right": np.mean(shares.argmax(axis=1) == truth.argmax(axis=1)),
+        "Worst error in a share": np.abs(shares.mean(axis=0) - truth.mean(axis=0)).max(),
+        "Posts scored": scored.mean(),
+    }
 
 
 def topics_of(folder, language, parts, work, most_posts):

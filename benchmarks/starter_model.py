@@ -1,4 +1,7 @@
-"""Rebuild hefspark/aspects/data/starter.parquet, after term_vectors.py has chosen the terms."""
+"""Rebuild hefspark/aspects/data/starter.parquet, after term_vectors.py has chosen the terms.
+
+With `--parts learn validation` it also measures the result on the test authors.
+"""
 
 import argparse
 import json
@@ -9,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from real_tweets import SHIPPED, as_labels, labelled, seed_words, topics_of
+from real_tweets import SHIPPED, as_labels, errors, labelled, seed_words, topics_of
 from scipy import sparse
 
 from hefspark.aspects.calibration import Examples, TermFeatures, calibrate
@@ -20,11 +23,13 @@ from hefspark.aspects.features import (
     corpus_features,
     term_features,
 )
+from hefspark.aspects.fit import fit_model
 from hefspark.aspects.starter import LIFE_ASPECTS, starter_labels
 from hefspark.aspects.starter_model import WEIGHT_STEP, ByLanguage
 from hefspark.aspects.term_vectors import shipped_table, usual_spellings
 from hefspark.model.cues import TermFinder, cues
 from hefspark.model.term_tables import TermTables, count_terms
+from hefspark.settings.model import FitSettings
 from hefspark.text.language import SUPPORTED
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
@@ -138,6 +143,14 @@ def build(folder, work, parts):
     print(f"starter.parquet: {len(shipped):,} words and {len(kept_cues):,} cues")
 
 
+def measure(folder, work):
+    for language in SUPPORTED:
+        topics = topics_of(folder, language, ["test"], work, 150_000)
+        labels = as_labels(labelled(folder, language, ["test"]), annotators=2)
+        shares = fit_model(topics, None, FitSettings()).model.predict_proba(labels.texts)
+        print(language, {name: round(float(x), 3) for name, x in errors(shares, labels).items()})
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="real tweets, as real_tweets.py describes them")
@@ -147,3 +160,5 @@ if __name__ == "__main__":
     )
     options = parser.parse_args()
     build(options.folder, options.work, options.parts)
+    if options.parts == TOPIC_PARTS:
+        measure(options.folder, options.work)

@@ -21,12 +21,12 @@ from hefspark.topics.model import TopicModel
 
 _POSTS_AN_ASPECT, _POSTS_WITHOUT, _MOST_POSTS = 1000, 6000, 20_000
 _KEYWORD_RECALL = 0.4  # a guess at the share of an aspect's posts that hold one of its keywords
-_TOTAL_WEIGHT, _ROW_WEIGHT = 1000.0, 1.0
-_PENALTY, _STEPS, _ROUNDS = 0.3, 25, 2
-_SHARPEN, _RARE_POWER, _OPEN_WEIGHT, _HIDDEN_SHARE = 2.0, 0.5, 1.0, 0.7
-_POSTS_OF_DOUBT = 5
-_WEIGHT_BESIDE_LABELS = 0.3
-_SHOWN_TERMS, _LEAST_POSTS_A_TERM = 12, 3
+_TOTAL_WEIGHT = 1000.0  # the posts count as at most so many labels
+_WEIGHT_BESIDE_LABELS, _RARE_POWER = 0.3, 0.25
+_HIDDEN_SHARE = 0.7  # of a post's weight, which goes to its copy without the keywords
+_EVIDENCE, _LIKENESS, _USUAL_COSINE = 0.2, 9.0, 0.25
+_PENALTY, _STEPS, _ROUNDS, _SHARPEN = 1.5, 15, 3, 2.0
+_SHOWN_TERMS, _LEAST_POSTS_A_TERM, _POSTS_OF_DOUBT = 12, 3, 5
 
 
 class KeywordReport(NamedTuple):
@@ -116,7 +116,7 @@ def label_by_keywords(
         matches,
         len(languages),
     )
-    evidence = np.full((len(vocabulary.terms), len(named)), 0.2)
+    evidence = _likeness_evidence(features.dense, matches)
     tables = start = TermTables.of_evidence(evidence, vocabulary.idf, len(languages))
     shares = normalized(posts.has_keyword)
     is_open = ~posts.has_keyword.any(axis=1)
@@ -130,7 +130,7 @@ def label_by_keywords(
         ).tables
         guessed = tables.shares(posts.present[is_open], posts.language[is_open])
         shares[is_open] = normalized(guessed**_SHARPEN)
-        weights = stands_for * np.where(is_open, _OPEN_WEIGHT, 1)
+        weights = stands_for
     reports = [
         KeywordReport(
             aspect.name,
@@ -179,9 +179,7 @@ class _Posts(NamedTuple):
             np.eye(self.language_count, dtype=np.float32)[language],
             np.zeros((len(language), 0), np.float32),
             np.vstack([shares, shares[again], np.eye(len(self.matches))[alone]]),
-            np.concatenate(
-                [shown, _HIDDEN_SHARE * weights[again], np.full(len(alone), _ROW_WEIGHT)]
-            ),
+            np.concatenate([shown, _HIDDEN_SHARE * weights[again], np.ones(len(alone))]),
         )
 
 
@@ -228,6 +226,20 @@ def _match(
     return _Match(
         found.sum(axis=1) > 0, matching.sum(axis=1) > 0, rows[np.diff(rows.indptr) > 0], missing
     )
+
+
+def _likeness_evidence(vectors: np.ndarray, matches: Sequence[_Match]) -> np.ndarray:
+    """(terms, aspects) evidence that grows with a term's likeness to an aspect's keywords.
+
+    Other, having none, is as like every term as a loosely related keyword would be.
+    """
+    lengths = np.linalg.norm(vectors, axis=1).clip(1)
+    centres = np.array(
+        [(match.rows.sum(axis=0) / lengths) @ vectors for match in matches], np.float32
+    )
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)
+    cosines = np.where(centres.any(axis=1), vectors @ centres.T / lengths[:, None], _USUAL_COSINE)
+    return _EVIDENCE * np.exp(_LIKENESS * (cosines - _USUAL_COSINE / 2))
 
 
 def _draw(has_keyword: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -85,6 +85,8 @@ def check_sources(own: Labels | None, described: Sequence[Aspect], settings: Fit
         raise LabelError("fit.starter is off and there are no labels. Give --labels or --aspects.")
     if described and settings.method == "paper":
         raise SettingsError("The paper method learns from labels alone. Leave out --aspects.")
+    if described and settings.encoder and not own and settings.starter != "add":
+        raise SettingsError("An encoder learns from labelled posts. Add --labels, or leave it out.")
     names = {*(own.aspects if own else ()), *(aspect.name for aspect in described)}
     for aspect in described:
         is_taught = aspect.name in (

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from hefspark.model.columns import column_name, is_about, smooth
+from hefspark.model.columns import column_name, is_about
 from hefspark.model.cues import TermFinder
 from hefspark.model.encoder import encode
 from hefspark.model.main_topics import main_topic, shares_from_table, shares_to_table
@@ -21,14 +21,12 @@ from hefspark.store.arrays import read_arrays, write_arrays
 from hefspark.store.locations import Location, Place, locate
 from hefspark.store.manifest import read_manifest
 from hefspark.store.parquet import read_small_table, write_small_table
-from hefspark.text.normal_form import as_text_array
+from hefspark.text.mask import as_text_array
 from hefspark.text.tokenizer import TokenizerSpec, open_tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame
-
-__all__ = ["AspectModel", "Prediction", "column_name", "is_about", "smooth"]
 
 _TERMS, _TERM_TOPICS, _ARRAYS = "terms", "term_topics", "model.npz"
 ASSOCIATIONS, _TOPICS, _TRAINING_POSTS = "associations", "topics", "training_posts"

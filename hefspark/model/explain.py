@@ -12,7 +12,7 @@ from scipy import sparse, special
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.columns import is_about
 from hefspark.text.language import UNDETERMINED
-from hefspark.text.normal_form import as_text_array
+from hefspark.text.mask import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 
 _TRIED_TERMS = 200  # trying every term of a long text would take quadratic time

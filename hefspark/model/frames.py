@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NoReturn
 import pandas as pd
 
 from hefspark.errors import InputError
-from hefspark.spark.connect import is_connect, require_classic
-from hefspark.text.normal_form import as_text_array
+from hefspark.spark.connect import is_connect
+from hefspark.text.mask import as_text_array
 from hefspark.text.tokenizer import open_tokenizer
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ def score_spark(model: AspectModel, posts: DataFrame, text_column: str, prefix: 
 
     from hefspark.spark.batches import column
 
-    if not is_connect(posts):
-        require_classic_spark(posts)
+    if not hasattr(posts, "sparkSession"):
+        raise TypeError("Give a Spark or pandas DataFrame. For plain texts, use predict_proba.")
     open_tokenizer(model.tokenizer)  # a missing dictionary fails now, not in the first action
     types = {field.name.lower(): field.dataType for field in posts.schema}
     if not isinstance(types.get(text_column.lower()), StringType):
@@ -70,17 +70,6 @@ def share(posts: DataFrame, model: AspectModel) -> Callable[[], AspectModel]:
         return lambda: model
     broadcast = posts.sparkSession.sparkContext.broadcast(model)
     return lambda: broadcast.value
-
-
-def require_classic_spark(frame: object) -> None:
-    """Refuse what is not a DataFrame of a classic Spark session."""
-    from pyspark.sql import DataFrame
-
-    require_classic(frame, "This")
-    if not isinstance(frame, DataFrame):
-        raise TypeError(
-            "Give a Spark or pandas DataFrame. For plain texts there is model.predict_proba."
-        )
 
 
 def _scores(model: AspectModel, texts: pd.Series) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from hefspark.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("topics", metavar="TOPICS", help="a folder that `topics` wrote")
+    parser.add_argument("topics", metavar="TOPICS", help="A folder that `topics` wrote.")
     shared.add_out(parser, "MODEL")
     shared.add_declared(parser, DECLARED)
 

@@ -18,11 +18,11 @@ _LINES_A_BATCH = 1000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a folder that `fit` wrote")
+    parser.add_argument("model", metavar="MODEL", help="A folder that `fit` wrote.")
     parser.add_argument(
-        "texts", nargs="*", metavar="TEXT", help="default: each line of standard input"
+        "texts", nargs="*", metavar="TEXT", help="The default is each line of standard input."
     )
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
+    parser.add_argument("--json", action="store_true", help="Print one JSON object a line.")
 
 
 def run(options: Namespace, settings: Settings) -> None:

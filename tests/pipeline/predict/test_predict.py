@@ -11,19 +11,9 @@ import pyarrow as pa
 import pytest
 from scipy import special
 
-from hefspark.cli import main
 from hefspark.model.aspect_model import AspectModel
 from hefspark.pipeline.predict import predict
 from hefspark.pipeline.screen import one_line
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        assert main(list(map(str, arguments))) == 0
-        return capsys.readouterr().out
-
-    return run
 
 
 @pytest.fixture
