@@ -100,10 +100,15 @@ def differences(totals: Totals, design: Design) -> Differences:
         independent = spread / max(sides["posts"].sum() - 2, 1) * (1 / sides["posts"]).sum()
     influences = [_influences(sums, sizes) for sums, sizes in parts]
     freedoms = [[_effective_count(sizes) - 1] for _, sizes in parts]
-    freedom = pooled_freedom([(each**2).sum(axis=1) for each in influences], freedoms)
+    own = np.array([(each**2).sum(axis=1) for each in influences])
+    freedom = pooled_freedom(own, freedoms)
     most = _effective_count(np.sum([n / n.sum() for _, n in parts], axis=0)) - len(parts)
-    variance = np.maximum((np.sum(influences, axis=0) ** 2).sum(axis=1), independent)
-    return Differences(shares.T, variance, np.minimum(freedom, max(most, 1)))
+    variance = (np.sum(influences, axis=0) ** 2).sum(axis=1)
+    if not design.is_paired:
+        variance *= _widening(own, sides["posts"])
+    return Differences(
+        shares.T, np.maximum(variance, independent), np.minimum(freedom, max(most, 1))
+    )
 
 
 def _has_enough_units(totals: Totals, design: Design) -> bool:
@@ -118,6 +123,15 @@ def _influences(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     leverage = sizes / sizes.sum()
     residuals = sums - sums.sum(axis=1, keepdims=True) * leverage
     return residuals / sizes.sum() / np.sqrt(np.maximum(1 - leverage, 1e-9))
+
+
+def _widening(variances: np.ndarray, posts: np.ndarray) -> np.ndarray:
+    """By how much the two sides' pooled variance exceeds the sum of their own, if it does.
+
+    A small side often lacks the unusual authors that the large side shows to exist.
+    """
+    pooled = posts**2 @ variances / posts.prod()
+    return np.maximum(pooled / np.maximum(variances.sum(axis=0), 1e-30), 1)
 
 
 def _effective_count(sizes: np.ndarray) -> float:
