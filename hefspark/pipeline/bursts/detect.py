@@ -21,6 +21,7 @@ from hefspark.corpus.term_counts import (
     utterance,
 )
 from hefspark.errors import InputError
+from hefspark.pipeline.author_words import author_words
 from hefspark.pipeline.bursts.indices import COUNTS, topic_series
 from hefspark.pipeline.bursts.settings import BurstSettings
 from hefspark.pipeline.bursts.topics import Topics
@@ -76,7 +77,7 @@ def find_bursts(
         listed = mine["listed"].reindex(periods).to_numpy()
         series.append(table.assign(period=periods, topic=topic, number=number, listed=listed))
     table = pd.concat(series, ignore_index=True)
-    flagged = _with_examples(_flagged(table), rows, settings.seed)
+    flagged = _with_examples(_flagged(table, posts), rows, settings.seed)
     columns = ["period", "topic", *table.columns.drop(["period", "topic", "number", "listed"])]
     return Bursts(table[columns], flagged, int(totals.sum()), undated)
 
@@ -113,13 +114,14 @@ def _new_words(counts: DataFrame, periods: np.ndarray, window: int) -> DataFrame
     )
 
 
-def _flagged(series: pd.DataFrame) -> pd.DataFrame:
+def _flagged(series: pd.DataFrame, posts: DataFrame) -> pd.DataFrame:
     """A period that both indices flag is listed as focused."""
     rows = series[series["flagged"] | series["flagged_unfocused"]]
+    hidden = author_words((word for words in rows["listed"] for word in words), posts)
     rows = rows.assign(
         kind=np.where(rows["flagged"], "focused", "unfocused"),
         index=rows["focused"].where(rows["flagged"], rows["unfocused"]),
-        new_words=rows["listed"].map(list),
+        new_words=rows["listed"].map(lambda words: [word for word in words if word not in hidden]),
     )
     kept = [
         "period",

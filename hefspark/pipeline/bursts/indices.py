@@ -85,7 +85,9 @@ def topic_series(
     by_novelty = np.where(has_memory & (is_enough | (articles > 0)), by_novelty, 1)
     level = own.false_alarms / (3 * topics)  # each topic has three tests
     # A focused flag needs a burst, so fewer periods share the false alarms of its new words.
-    level_in_bursts = min(level * len(levels) / max(np.count_nonzero(levels), 1), _LOOSEST_LEVEL)
+    level_in_bursts = min(
+        level * len(levels) / (int(np.count_nonzero(levels)) or 1), _LOOSEST_LEVEL
+    )
     has_evidence = (by_share <= level) | (by_novelty <= max(level, level_in_bursts))
     is_unfocused = above_stopper(table["unfocused"].to_numpy() * has_memory, own.unfocused_alpha)
     return table.assign(

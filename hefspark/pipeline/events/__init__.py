@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 from hefspark.corpus.source import PostInput
 from hefspark.errors import InputError
 from hefspark.pipeline.analysis import AnalysedPosts, Analysis
+from hefspark.pipeline.author_words import author_words
 from hefspark.pipeline.events import side_files
 from hefspark.pipeline.events.collector import collector_paused
 from hefspark.pipeline.events.detector import (
@@ -117,7 +118,9 @@ class _Run:
             is_likely = F.col("probability") >= own.threshold
             strongest = scored.filter(is_likely).orderBy(F.desc("strength"), *KEY)
             rows = strongest.select(*Snapshot._fields).limit(own.max_snapshots).collect()
-            merged = merge(map(Snapshot._make, rows), posts.days.is_sparse)
+            hidden = author_words((term for row in rows for term in row.key_terms), posts.frame)
+            shown = (Snapshot._make(row).without_terms(hidden) for row in rows)
+            merged = merge(shown, posts.days.is_sparse)
             snapshots, likely = scored.agg(F.count("*"), F.count_if(is_likely)).collect()[0]
         with spark_step(analysed.spark, "Measuring reactions"), collector_paused():
             aspects = self.analysis.model.aspects if self.analysis.model else []

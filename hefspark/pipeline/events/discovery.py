@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, StringType, StructField
 
+from hefspark.pipeline.author_words import author_words
 from hefspark.pipeline.events.gazetteer import Gazetteer, Uses, build_gazetteer
 from hefspark.pipeline.events.nouns import find_nouns
 from hefspark.pipeline.events.words import by_language, prose_of
@@ -47,6 +48,8 @@ def discover(posts: DataFrame, spec: TokenizerSpec, aliases: Mapping[str, str]) 
     uses = Uses.none()
     for kind, spelling, count_in_all in counted.collect():
         uses[kind][spelling] = count_in_all
+    for spelling in author_words(uses.names, posts):
+        del uses.names[spelling]
     return build_gazetteer(aliases, uses)
 
 

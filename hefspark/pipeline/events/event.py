@@ -154,7 +154,9 @@ def _main_entities(members: Sequence[Snapshot], leader: str) -> list[str]:
             weights[entity] += member.voices / rank  # type: ignore[assignment]
     least = _LEAST_MAIN_WEIGHT * max(weights.values())
     others = [e for e, weight in weights.most_common() if e != leader and weight >= least]
-    return [leader, *others][:_MAX_MAIN]
+    nouns = {member.entity for member in members if member.noun}
+    later = set() if leader in nouns else nouns  # after the names, if a name leads
+    return [leader, *sorted(others[: _MAX_MAIN - 1], key=later.__contains__)]
 
 
 def _terms(members: Sequence[Snapshot], leader: Snapshot) -> dict[str, float]:

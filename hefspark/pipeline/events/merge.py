@@ -43,6 +43,10 @@ class Snapshot(NamedTuple):
     def terms(self) -> dict[str, float]:
         return dict(zip(self.key_terms, self.term_weights, strict=True))
 
+    def without_terms(self, hidden: set[str]) -> Snapshot:
+        kept = {term: weight for term, weight in self.terms.items() if term not in hidden}
+        return self._replace(key_terms=list(kept), term_weights=list(kept.values()))
+
 
 @dataclass
 class _Cluster:

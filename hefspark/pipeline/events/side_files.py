@@ -72,7 +72,7 @@ def _sign(cell: str) -> int:
     if cell.lower() in _SIGNS:
         return _SIGNS[cell.lower()]
     amount = float(cell.replace("−", "-").replace(",", "."))
-    return (amount > 0) - (amount < 0)
+    return int(amount and amount / abs(amount))  # which refuses NaN
 
 
 def read_labels(given: TableInput, settings: Settings) -> list[Label]:

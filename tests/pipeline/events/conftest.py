@@ -14,7 +14,7 @@ CHATTER = re.split(
 )
 LAUNCH = [
     "Orbix launched a rocket from the cape today, {}",
-    "wow, Orbix launched its new rocket with Mira Voss on board and my {}",
+    "wow, Orbix launched its new rocket with Mira Voss on board, Secretkeeper and my {}",
     "Breaking: #Orbix rocket reached orbit after the launch, says a {}",
     "I love Orbix! The rocket launch beat any {}",
     "today Mira Voss flew the Orbix rocket into orbit <script>alert(1)</script> @secret_fan {}",
@@ -48,6 +48,9 @@ def planted(tmp_path_factory):
     for _ in range(300):
         post(10, "buy a {} and a {} at Orbix, {}".format(*draw.sample(CHATTER, 3)), "spammer")
     rows.append((len(rows), "a post about Orbix with no time", None, "late"))
+    post(3, "a quiet morning", "secretkeeper")
     path = tmp_path_factory.mktemp("planted") / "posts.csv"
-    pd.DataFrame(rows, columns=["id", "text", "created_at", "user_id"]).to_csv(path, index=False)
+    pd.DataFrame(rows, columns=["id", "text", "created_at", "screen_name"]).to_csv(
+        path, index=False
+    )
     return path

@@ -8,8 +8,10 @@ from hefspark.cli import main
 from hefspark.errors import InputError
 from hefspark.pipeline.events import events, find_events
 from hefspark.pipeline.events.detector import FEATURE_SETS, Detector, stored_snapshots
+from hefspark.pipeline.mood import with_moods
 from hefspark.settings import build_settings
 from hefspark.store.locations import locate
+from hefspark.text.tokenizer import TokenizerSpec
 
 FORMAT_1 = Path(__file__).parents[2] / "production" / "format_1" / "detector"
 
@@ -29,13 +31,26 @@ def test_the_planted_events_are_found_and_described(found):
         date(2024, 5, 15),
         date(2024, 5, 16),
     )
-    assert (list(launch.main_entities), launch.posts) == (["Orbix", "Mira Voss"], 60 + 50 + 12)
+    assert (list(launch.main_entities[:3]), launch.posts) == (["Orbix", "Mira Voss", "rocket"], 122)
     assert ("Orbix", "launched") in {(one["entity"], one["verb"]) for one in launch.actions}
     assert (launch.opinions[0]["polarity"], launch.positive, launch.negative) == ("positive", 22, 0)
     assert sum(one["share"] for one in launch.aspect_shares) == pytest.approx(1, abs=1e-3)
     # 16:00 UTC is already the next day in Tokyo.
     assert (quake.entity, quake.period, quake.aspect) == ("北海道", date(2024, 5, 21), "Disaster")
-    assert (quake.actions[0]["verb"], quake.negative > 0) == ("停電しました", True)
+    assert "地震" in quake.main_entities and quake.negative > 0
+    assert {"停電しました", "発生した"} <= {one["verb"] for one in quake.actions}
+
+
+def test_the_reaction_is_the_mood_of_all_an_events_posts(spark, found, planted):
+    posts = pd.read_csv(planted)
+    of_launch = posts.created_at.str.contains("-1[56]T", na=False) & posts.text.str.contains(
+        "Orbix"
+    )
+    texts = spark.createDataFrame(posts.loc[of_launch, ["text"]])
+    moods = with_moods(texts, TokenizerSpec.create()).toPandas()
+    launch = pd.read_parquet(found / "events").iloc[0]
+    shares = {one["mood"]: one["share"] for one in launch.mood_shares if one["share"]}
+    assert shares == pytest.approx((moods.moods.explode().value_counts() / 122).to_dict())
 
 
 def test_one_account_cannot_make_an_entity_buzz(found):
@@ -49,7 +64,10 @@ def test_no_table_or_page_shows_a_handle_and_posts_stay_text(found):
     page = (found / "report.html").read_text()
     assert "<blockquote>" in page and "<script>alert" not in page
     tables = [pd.read_parquet(found / name).to_json() for name in ("events", "snapshots")]
-    assert not any("secret" in text for text in (page.partition("<footer>")[0], *tables))
+    assert not any("secret_fan" in text for text in (page, *tables))
+    # The name of an author is no entity or term, even without its @.
+    names = pd.read_parquet(found / "events")[["main_entities", "terms"]]
+    assert "secretkeeper" not in names.to_json().lower()
 
 
 def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
