@@ -83,5 +83,8 @@ def with_subjects(posts: DataFrame, spec: TokenizerSpec, gazetteer: Broadcast) -
 
     lists = [StructField(name, ArrayType(StringType())) for name in ("entities", "nouns")]
     found = add_columns(posts, [*lists, StructField("wording", StringType())], find, ["text"])
-    once = {field.name: F.slice(F.array_distinct(field.name), 1, _MAX_A_POST) for field in lists}
-    return found.withColumns({**once, "wording": F.xxhash64("wording")})
+    entities = F.slice(F.array_distinct("entities"), 1, _MAX_A_POST)
+    nouns = F.slice(F.array_except("nouns", "entities"), 1, _MAX_A_POST)
+    return found.withColumns(
+        {"entities": entities, "nouns": nouns, "wording": F.xxhash64("wording")}
+    )

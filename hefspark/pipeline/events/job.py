@@ -28,6 +28,7 @@ from hefspark.pipeline.events.settings import EventSettings
 from hefspark.pipeline.events.side_files import Label
 from hefspark.pipeline.events.snapshots import KEY
 from hefspark.pipeline.events.stored import DAY, REAL, TEXT, WHOLE
+from hefspark.pipeline.events.volumes import map_histories, volumes
 from hefspark.settings import Settings
 from hefspark.spark.batches import add_columns
 from hefspark.spark.progress import spark_step
@@ -122,10 +123,11 @@ class Job:
             voiced = self._voiced(posts, gazetteer, with_nouns, "voiced")
             named = voiced.select(F.explode("entities").alias("entity")).groupBy("entity").count()
             counts: dict[str, int] = dict(named.collect())
-            mentions = grouping.mentions_of(voiced)
             if aliases:
-                mentions = mentions.filter(F.col("entity").isin(*set(aliases.values())))
-            daily = self._with_news(grouping.volumes(mentions), news, gazetteer, with_nouns)
+                listed = F.array(*map(F.lit, sorted(set(aliases.values()))))
+                voiced = voiced.withColumn("entities", F.array_intersect("entities", listed))
+            mentions = grouping.mentions_of(voiced)
+            daily = self._with_news(volumes(voiced), news, gazetteer, with_nouns)
             has_many = total > _SCREENED_ABOVE and not self.posts.days.is_sparse
             counted = self._counted(daily, screen if has_many else None)
         with spark_step(posts.sparkSession, "Reading snapshots"):
@@ -197,9 +199,9 @@ class Job:
 
         # One outlet may be all the news, so its items are not limited as an author's are.
         items = news.frame.withColumn("author", F.lit(None).cast("string"))
-        mentions = grouping.mentions_of(self._voiced(items, gazetteer, with_nouns, "news"))
+        counted = volumes(self._voiced(items, gazetteer, with_nouns, "news"))
         schema = pa.schema(_KEY | {"news_buzz": REAL})
-        buzzes = grouping.map_histories(grouping.volumes(mentions), 1, in_news, schema)
+        buzzes = map_histories(counted.withColumn("news_buzz", F.lit(0.0)), in_news, schema)
         return daily.join(buzzes, KEY, "left").fillna(0.0, "news_buzz")
 
     def _counted(self, daily: DataFrame, screen: Detector | None) -> DataFrame:
@@ -210,7 +212,7 @@ class Job:
             rows = with_counted_features(snapshots_of(rows, days, history_days, min_posts))
             return rows.assign(probability=screen.probabilities(rows) if screen else 1.0)
 
-        counted = grouping.map_histories(daily, days.least_noun_posts(min_posts), count, _COUNTS)
+        counted = map_histories(daily, count, _COUNTS)
         return stored(counted, self.scratch / "counted")
 
     def _background(
