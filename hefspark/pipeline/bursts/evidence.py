@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 _NEIGHBOURS = 31  # periods
+_MOST_NEW = 0.4  # of the words, for the least variance
 _MARGIN = 2.0  # on the variance, as one long post can bring more new words than the quantile shows
 
 
@@ -32,5 +33,6 @@ def novelty_chance(new_words: np.ndarray, post_words: np.ndarray) -> np.ndarray:
     residuals = ((new_words - expected) / np.sqrt(expected))[has_words]
     # A quantile, so that the real news does not set the spread of chance.
     spread = np.quantile(residuals, 0.7) / stats.norm.ppf(0.7)
-    dispersion = _MARGIN * max(spread, 1) ** 2
+    binomial = 1 - min(usual.median(), _MOST_NEW)
+    dispersion = _MARGIN * max(max(spread, 0) ** 2, binomial)
     return stats.nbinom.sf(new_words - 1, expected / (dispersion - 1), 1 / dispersion)

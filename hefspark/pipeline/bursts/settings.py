@@ -17,7 +17,7 @@ class BurstSettings(CommandSettings):
         30, "A word is new if the topic has not had it for this many periods.", ge=1
     )
     alpha: float = setting(
-        0.09,
+        0.05,
         "A flag needs a focused index above this share of the topic's highest.",
         Flag("--alpha", "X"),
         ge=0,
