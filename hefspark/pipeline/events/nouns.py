@@ -7,7 +7,7 @@ import pyarrow as pa
 import simplemma
 
 from hefspark.pipeline.events.morphemes import Word
-from hefspark.pipeline.events.names import is_title
+from hefspark.pipeline.events.names import is_no_name, is_title
 from hefspark.pipeline.events.tagger import lexicon
 from hefspark.pipeline.events.word_lists import word_set
 from hefspark.pipeline.events.words import Spans, Words
@@ -54,7 +54,8 @@ def _english_noun(word: str) -> str:
         return ""
     singular = simplemma.lemmatize(lower, "en").lower() if own == "NNS" else lower
     singular = singular if lexicon().get(singular) not in ("VB", "VBP", "JJ") else lower  # lives
-    return "" if singular in _EMPTY or is_title(singular) else singular
+    is_nationality = lexicon().get(singular.title()) == "JJ" and is_no_name(singular)
+    return "" if singular in _EMPTY or is_title(singular) or is_nationality else singular
 
 
 @functools.lru_cache(1 << 17)

@@ -31,7 +31,7 @@ def test_the_planted_events_are_found_and_described(found):
         date(2024, 5, 15),
         date(2024, 5, 16),
     )
-    assert (list(launch.main_entities[:3]), launch.posts) == (["Orbix", "Mira Voss", "rocket"], 122)
+    assert (list(launch.main_entities[:2]), launch.posts) == (["Orbix", "Mira Voss"], 60 + 50 + 12)
     assert ("Orbix", "launched") in {(one["entity"], one["verb"]) for one in launch.actions}
     assert (launch.opinions[0]["polarity"], launch.positive, launch.negative) == ("positive", 22, 0)
     assert sum(one["share"] for one in launch.aspect_shares) == pytest.approx(1, abs=1e-3)

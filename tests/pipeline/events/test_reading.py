@@ -92,6 +92,7 @@ def test_english_opinions(text, sign, pattern):
         "Orbix is in town",
         "the soup was great #Orbix",
         "Orbix is open.",
+        "Mira Voss is safe.",
         "I hope Orbix is good",
         "Mira Voss is happy",
         "I am proud to present Mira Voss",
