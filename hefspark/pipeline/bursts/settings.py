@@ -28,7 +28,7 @@ class BurstSettings(CommandSettings):
     )
     false_alarms: float = setting(
         0.01,
-        "Chance alone may flag at most this share of the periods, over all topics together.",
+        "The share of the periods that chance alone may flag, over all topics together.",
         gt=0,
         le=1,
     )

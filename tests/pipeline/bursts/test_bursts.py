@@ -53,6 +53,16 @@ def test_an_aspect_is_a_topic_and_its_quiet_days_are_zeros(demo_run, tmp_path):
     assert set(series["topic"]) == {"Traffic"}
 
 
+def test_the_page_draws_its_charts_and_keeps_markup_as_text(visit, stream, tmp_path):
+    markup = "<b>x</b><img src=y onerror=z()>"
+    assert run(stream / "corpus", tmp_path, "--keyword", "storm", "--keyword", markup) == 0
+    page = visit(tmp_path)
+    assert page.locator(".chart").count() == 3  # a topic without posts gets none
+    assert markup in page.inner_text("main") and "@… <b>" in page.inner_text("main")
+    assert page.locator("main img, td b, blockquote b").count() == 0
+    assert not table(tmp_path, "examples")["text"].str.contains("taro").any()
+
+
 def test_posts_need_enough_periods(spark):
     posts = pd.DataFrame({"text": ["so happy today"], "created_at": "2024-03-06"})
     with pytest.raises(InputError, match=r"1 week\(s\), 2024-03-04 to"):

@@ -11,7 +11,6 @@ from hefspark.pipeline.events.detector import FEATURE_SETS, Detector, stored_sna
 from hefspark.pipeline.mood import with_moods
 from hefspark.settings import build_settings
 from hefspark.store.locations import locate
-from hefspark.text.tokenizer import TokenizerSpec
 
 FORMAT_1 = Path(__file__).parents[2] / "production" / "format_1" / "detector"
 
@@ -47,7 +46,7 @@ def test_the_reaction_is_the_mood_of_all_an_events_posts(spark, found, planted):
         "Orbix"
     )
     texts = spark.createDataFrame(posts.loc[of_launch, ["text"]])
-    moods = with_moods(texts, TokenizerSpec.create()).toPandas()
+    moods = with_moods(texts).toPandas()
     launch = pd.read_parquet(found / "events").iloc[0]
     shares = {one["mood"]: one["share"] for one in launch.mood_shares if one["share"]}
     assert shares == pytest.approx((moods.moods.explode().value_counts() / 122).to_dict())
