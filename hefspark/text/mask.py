@@ -26,11 +26,15 @@ _BARE_LINK = rf"(?:[A-Za-z0-9-]+\.)+(?:(?i:{_TOP_DOMAIN})/[!-~]*|{_PERSONAL_HOST
 
 _ASCII_NAME = "[A-Za-z0-9_Ａ-Ｚａ-ｚ０-９＿]+"
 _NAME = r"[0-9_０-９＿\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}]+"
-_MAILBOX = rf"{_NAME}(?:[.．+%'-]+{_NAME})*"
+_MAILBOX = rf"{_NAME}(?:[.．+%'&=-]+{_NAME})*"
+_MAIL_HOST = r"(?i:gmail|yahoo|hotmail|outlook|icloud|proton(?:mail)?|docomo|ezweb|qq|example)"
 _HANDLE = "|".join(
     (
+        # Only a mail host tells "ann @gmail.com" from a word before a Bluesky handle.
+        rf"(?:{_MAILBOX}|\p{{Han}}{{1,4}}) ?[@＠] ?{_MAIL_HOST}(?:[.．]{_ASCII_NAME})+",
+        r"\p{Han}{1,4}[@＠](?:[a-z0-9-]+\.)+(?:com|net|org|jp|cn)\b",
         rf"(?:{_MAILBOX})?[@＠﹫]{_NAME}(?:[.．@＠-]{_NAME})*",
-        rf"{_MAILBOX}(?: ?[\[(](?i:at)[\])] ?|[★☆●◎]|あっと){_ASCII_NAME}(?:\.[a-z]{{2,}})+",
+        rf"{_MAILBOX}(?: ?[\[(](?i:at?)[\])] ?|[★☆●◎]|あっと){_ASCII_NAME}(?:\.[a-z]{{2,}})+",
         rf"\b[RQM]T:? {_ASCII_NAME}[:：]",
         rf"\b(?:id:|u/){_ASCII_NAME}(?:-{_ASCII_NAME})*",  # Hatena's and Reddit's
         r"[@＠][\pL\pM\pN_-]+[:：]",

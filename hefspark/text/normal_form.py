@@ -7,7 +7,6 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hefspark.text.mask import as_text_array as as_text_array
 from hefspark.text.mask import unescape, without_links_or_handles
 
 # R writes what its locale lacks as <U+0001F602>, or as bytes: <ed><U+00A0><U+00BD>.
