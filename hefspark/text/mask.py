@@ -64,11 +64,15 @@ def mask(texts: pa.Array) -> pa.Array:
 
 def mask_text(text: str, author: str | None = None) -> str:
     """Mask one text. The screen name of its `author` goes even where it has no @."""
-    masked: str = mask(as_text_array([text]))[0].as_py()
+    return without_author(mask(as_text_array([text]))[0].as_py(), author)
+
+
+def without_author(text: str, author: str | None) -> str:
+    """Mask the author's screen name, written without its @, in a text that `mask` has seen."""
     if not author:
-        return masked
+        return text
     own_name = rf"(?<![A-Za-z0-9_\[]){re.escape(author.lstrip('@'))}(?![A-Za-z0-9_])"
-    return re.sub(own_name, HANDLE_MARK, masked, flags=re.IGNORECASE)
+    return re.sub(own_name, HANDLE_MARK, text, flags=re.IGNORECASE)
 
 
 def without_links_or_handles(texts: pa.Array) -> pa.Array:
