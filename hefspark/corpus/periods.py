@@ -75,21 +75,15 @@ class Calendar:
     unit: str
     time_zone: str
 
-    @property
-    def period(self) -> Column:
-        """The number of the hour, day or week of `created_at`; null without a time."""
+    def period_of(self, posts: DataFrame) -> Column:
+        """The number of each post's hour, day or week. One that has only a day is in no hour."""
         from pyspark.sql import functions as F
 
         hour = local_hour(F.col("created_at"), self.time_zone)
-        return F.floor((hour - _MONDAY_BEFORE_EPOCH) / _HOURS[self.unit])
-
-    def period_of(self, posts: DataFrame) -> Column:
-        """The number of each post's period. A post that has only a day is in no hour."""
-        from pyspark.sql import functions as F
-
+        period = F.floor((hour - _MONDAY_BEFORE_EPOCH) / _HOURS[self.unit])
         if self.unit == "hour" and "has_time" in posts.columns:
-            return F.when(~F.col("has_time").eqNullSafe(False), self.period)
-        return self.period
+            return F.when(~F.col("has_time").eqNullSafe(False), period)
+        return period
 
     def containing(self, hours: np.ndarray) -> np.ndarray:
         """The number of the period that holds each local hour."""

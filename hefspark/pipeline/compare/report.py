@@ -37,7 +37,7 @@ def quoted_columns(scores: Scores, settings: Settings) -> list[str]:
         return []
     listed = "aspect" if scores.noun == "aspect" else "aspects"
     dated = ["created_at"] * ("created_at" in scores.columns)
-    return ["text", listed, *dated, *["topic"] * scores.has("topic")]
+    return [listed, *dated, *["topic"] * scores.has("topic")]
 
 
 def write_compare_page(

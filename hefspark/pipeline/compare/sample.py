@@ -22,14 +22,18 @@ _READ_CHARACTERS = 2000
 
 
 def sample_posts(scores: Scores, columns: Sequence[str], seed: int) -> pa.Table:
-    """Draw posts, in random order: these columns, `SIDE`, `AUTHOR`, `DAY`, and `terms` if any."""
+    """Draw posts, in random order: these columns, `SIDE`, `AUTHOR` and `DAY`.
+
+    They also have their text, `terms` and the names of their authors, as far as those are known.
+    """
     has_text = "text" in scores.columns
+    columns = [*columns, *(c for c in ("text", "screen_name", "user_id") if c in scores.columns)]
     posts = np.maximum(scores.ask(Question([SIDE], _count_sides, partial(np.sum, axis=0))), 1)
     if "terms" in scores.columns:
         drawn = _draw(scores, [*columns, "terms"], POSTS_WITH_TERMS / posts, seed)
         if not (has_text and drawn["terms"].null_count):  # nulls: the corpus has changed since
             return drawn
-    drawn = _draw(scores, [*columns, *["text"] * has_text], POSTS_TO_TOKENIZE / posts, seed)
+    drawn = _draw(scores, columns, POSTS_TO_TOKENIZE / posts, seed)
     return drawn.append_column("terms", _terms(drawn["text"], scores)) if has_text else drawn
 
 

@@ -1,5 +1,8 @@
 """The terms and topics that differ most, by the weighted log odds of Monroe et al. (2008)."""
 
+import re
+from itertools import islice
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,6 +10,8 @@ import pyarrow.compute as pc
 from hefspark.pipeline.compare.sample import DAY
 from hefspark.pipeline.compare.sides import SIDE
 from hefspark.scores.sums import AUTHOR, group_numbers
+from hefspark.text.handles import could_be_handle
+from hefspark.text.mask import MENTION
 
 _PRIOR_USES = 500
 _LEAST_USES = 3
@@ -36,7 +41,7 @@ def differing_terms(sample: pa.Table, count: int) -> pa.Table:
     """The `count` terms that lean most to each side, strongest first.
 
     An author's uses of a term on one day count once. Where there are several authors, a term
-    needs two, which keeps one person's habits and names out of the list.
+    needs two, which keeps one person's habits out of the list. No account's name is in it.
     """
     if "terms" not in sample.column_names or not len(sample):
         return TERMS_SCHEMA.empty_table()
@@ -59,11 +64,28 @@ def differing_terms(sample: pa.Table, count: int) -> pa.Table:
     shares = posts / np.maximum(np.bincount(side, minlength=2), 1)[:, None]
     is_shown &= score * (shares[1] - shares[0]) > 0
     order = np.lexsort((pc.rank(coded.dictionary).to_numpy(), -np.abs(score)))
-    leaning = [is_shown[order] & (sign * score[order] > 0) for sign in (-1, 1)]
-    chosen = order[np.any([lean & (lean.cumsum() <= count) for lean in leaning], axis=0)]
+    order, accounts = order[is_shown[order]], _account_names(sample)
+
+    def is_no_handle(at: int) -> bool:
+        term = coded.dictionary[at].as_py()
+        return not (term.removeprefix("#") in accounts and could_be_handle(term))
+
+    leaning = (filter(is_no_handle, order[sign * score[order] > 0].tolist()) for sign in (-1, 1))
+    chosen = order[np.isin(order, [at for own in leaning for at in islice(own, count)])]
     first, second = shares[:, chosen]
     values = [coded.dictionary.take(chosen), first, second, second - first, score[chosen]]
     return pa.table([*values, *posts[:, chosen]], schema=TERMS_SCHEMA)
+
+
+def _account_names(sample: pa.Table) -> set[str]:
+    """The handles of the sample's authors, and those that its posts mention."""
+    held = [name for name in ("screen_name", "user_id") if name in sample.column_names]
+    names = {str(name) for column in held for name in sample[column].unique().to_pylist()}
+    if "text" in sample.column_names:
+        texts = sample["text"].filter(pc.match_substring(sample["text"], "@"))
+        names.update(re.findall(MENTION, "\n".join(texts.to_pylist())))
+    # The part before a Mastodon server or a Bluesky domain.
+    return {re.split("[.@]", name.lstrip("@").lower())[0] for name in names}
 
 
 def _distinct(numbers: np.ndarray) -> np.ndarray:

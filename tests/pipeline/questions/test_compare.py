@@ -159,3 +159,11 @@ def test_one_authors_habit_is_no_differing_term(posts):
     terms = compare(posts.assign(text=habit), split="2026-06-16").to_pandas("terms")["term"]
     assert "rain" in set(terms)
     assert "zebra" not in set(terms)
+
+
+def test_a_handle_written_bare_is_no_differing_term(posts):
+    text = posts["text"].where(posts["created_at"].dt.day < 17, "zebra with kzmsato and hnkchan")
+    text[30:40] = "@kzmsato @zebra"
+    named = posts.assign(text=text, screen_name=posts["user_id"].replace("u1", "HnkChan"))
+    terms = set(compare(named, split="2026-06-16").to_pandas("terms")["term"])
+    assert terms & {"zebra", "kzmsato", "hnkchan"} == {"zebra"}
