@@ -1,7 +1,7 @@
 """Rendering a template to one file that holds all it needs."""
 
-import functools
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from hefspark import __version__
 from hefspark.report.wording import Wording
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
-from hefspark.text.mask import mask_text
+from hefspark.text.mask import as_text_array, mask, without_author
 
 REPORT = "report.html"
 MAX_ASPECTS = 50
@@ -39,8 +39,17 @@ class Page:
         """Render the page into `folder`. The template also gets `quotes`: whether to show posts."""
         from plotly.offline import get_plotlyjs
 
-        given = {"plotly": get_plotlyjs(), "quotes": quotes_posts(self.settings), **values}
-        page = _environment(self.wording).get_template(self.template).render(given)
+        def render(masking: Callable[..., object], plotly: str) -> str:
+            template = _environment(self.wording, masking).get_template(self.template)
+            return template.render(
+                {"plotly": plotly, "quotes": quotes_posts(self.settings), **values}
+            )
+
+        # Masking has a high cost for each call, so a first pass gathers all the page's quotes.
+        quotes: list[tuple[str, str | None]] = []
+        render(lambda text, author: quotes.append((text, author)), "")
+        fit = dict(zip(quotes, masked(quotes), strict=True))
+        page = render(lambda text, author: fit[text, author], get_plotlyjs())
         (folder / REPORT).write_bytes(page.encode(errors="replace"))
 
 
@@ -49,9 +58,16 @@ def quotes_posts(settings: Settings) -> bool:
     return settings.report.quotes and settings.scores.text_and_author
 
 
-def masked(text: str, author: str | None = None) -> str:
-    """Make a post fit to quote: short, and without links, addresses, handles or its author's."""
-    return shortened(mask_text(text[:READ_CHARACTERS], author), _QUOTED_CHARACTERS)
+def masked(quotes: Sequence[tuple[str, str | None]]) -> list[str]:
+    """Make posts fit to quote: short, and without links, addresses or handles.
+
+    Each text comes with its author's screen name, which goes even where it has no @.
+    """
+    texts = mask(as_text_array(text[:READ_CHARACTERS] for text, _ in quotes)).to_pylist()
+    return [
+        shortened(without_author(text, author), _QUOTED_CHARACTERS)
+        for text, (_, author) in zip(texts, quotes, strict=True)
+    ]
 
 
 def shortened(text: str, length: int = 60) -> str:
@@ -66,8 +82,7 @@ def _cell(value: Any, style: str) -> str:
     return format(value, style) if style else shortened(str(value))
 
 
-@functools.cache
-def _environment(wording: Wording) -> jinja2.Environment:
+def _environment(wording: Wording, masking: Callable[..., object]) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(
             [
@@ -85,7 +100,7 @@ def _environment(wording: Wording) -> jinja2.Environment:
     environment.filters.update(
         cell=_cell,
         named=wording.name,
-        masked=masked,
+        masked=masking,
         short=shortened,
         # Without it, browsers draw kanji in their Chinese forms.
         language=lambda text: "ja" if _JAPANESE.search(text) else "en",

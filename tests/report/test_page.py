@@ -18,4 +18,4 @@ from hefspark.report.page import masked
     ids=range(8),
 )
 def test_a_quote_names_nobody(text, expected):
-    assert masked(text) == expected
+    assert masked([(text, None)]) == [expected]

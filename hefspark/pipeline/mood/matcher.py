@@ -11,7 +11,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from hefspark.pipeline.mood.lexicon import Lexicon, grammar
-from hefspark.pipeline.mood.words import WordReader, Words, entry_words, inflections
+from hefspark.pipeline.mood.words import WordReader, Words, entry_words, regular_forms
 from hefspark.text.japanese import open_mecab
 from hefspark.text.normal_form import clean
 from hefspark.text.tokenizer import TokenizerSpec
@@ -50,7 +50,7 @@ class Matcher:
         known = dict.fromkeys(chain(*entries, *roles.values()))
         codes = {word: code for code, word in enumerate(known, _PUNCTUATION + 1)}
         stems = [word for word in known if word.isascii() and word.isalpha() and len(word) > 2]
-        bases = {form: word for word in stems for form in inflections(word)} | irregular
+        bases = {form: word for word in stems for form in regular_forms(word)} | irregular
         self._read, self._codes = WordReader(mecab), codes
         self._base_codes = codes | {form: codes.get(w, _OTHER_WORD) for form, w in bases.items()}
         by_code = ["other", ".", *known]

@@ -45,7 +45,7 @@ def measure_moods(
     period = calendar.period_of(tagged)
     # Posts without a time are only counted, each by itself.
     said = F.when(period.isNotNull(), utterance()).otherwise(F.xxhash64("id")).alias("utterance")
-    kept = ("id", "text", "terms", "user_id", "kind", "moods", WORDS, HAS_NEGATION)
+    kept = ("id", "text", "terms", "user_id", "screen_name", "kind", "moods", WORDS, HAS_NEGATION)
     posts = tagged.where(F.col("moods").isNotNull()).select(period.alias("period"), said, *kept)
     negated = F.array(F.when(F.col(HAS_NEGATION), _NEGATED).otherwise(ANY_POST))
     counts = count_terms(posts.withColumn("terms", F.concat("moods", WORDS, negated)))

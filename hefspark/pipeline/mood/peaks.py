@@ -14,6 +14,7 @@ from pyspark.sql import functions as F
 from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS, best_examples
 from hefspark.corpus.repeats import repeat_key
 from hefspark.corpus.term_counts import grams, lookup, to_pandas
+from hefspark.pipeline.author_words import author_words
 from hefspark.pipeline.mood import series
 from hefspark.pipeline.mood.columns import JOINT, WORDS
 from hefspark.spark.sample import is_drawn
@@ -74,7 +75,7 @@ def find_peaks(
         for key in zip(peaks["period"], peaks["mood"], strict=True)
     ]
     peaks = peaks.drop(columns="source").assign(words=pd.Series(lists, dtype=object))
-    return _named(peaks, there, seed), set_aside
+    return _named(peaks, there, posts, seed), set_aside
 
 
 def _apart(high: pd.DataFrame) -> pd.DataFrame:
@@ -132,7 +133,7 @@ def _words_in_excess(
     return counts[counts["excess"] > 0].sort_values(["excess", "word"], ascending=[False, True])
 
 
-def _named(peaks: pd.DataFrame, there: DataFrame, seed: int) -> pd.DataFrame:
+def _named(peaks: pd.DataFrame, there: DataFrame, posts: DataFrame, seed: int) -> pd.DataFrame:
     """Add `name`, from the terms that set a peak's posts apart, and `examples`."""
     if peaks.empty:
         return peaks.assign(name="", examples=None)
@@ -144,14 +145,14 @@ def _named(peaks: pd.DataFrame, there: DataFrame, seed: int) -> pd.DataFrame:
     sample = sample.sort_values("id").drop_duplicates([*_KEYS, "utterance"])
 
     everywhere = Counter(term for terms in sample["terms"] for term in set(terms))
-    names, examples = [], []
+    handles, names, examples = author_words(everywhere, posts), [], []
     for peak in peaks.itertuples():
         own = sample[(sample["period"] == peak.period) & (sample["mood"] == peak.mood)]
         here = Counter(term for terms in own["terms"] for term in set(terms))
         weights = {
             term: count * np.log(count / len(own) / (everywhere[term] / (2 * len(sample))))
             for term, count in here.items()
-            if count > 1 and not term.startswith("#")
+            if count > 1 and not term.startswith("#") and term not in handles
         }
         telling = sorted(weights, key=lambda term: (-weights[term], term))[:_NAME_TERMS]
         names.append(" ".join(telling or peak.words[:_NAME_TERMS]))

@@ -83,7 +83,7 @@ def entry_words(mecab: Mecab, entry: str) -> list[str]:
     return [written for written, _ in words]
 
 
-def inflections(word: str) -> Iterator[str]:
+def regular_forms(word: str) -> Iterator[str]:
     """What the regular endings make of an English word, some of which are not words."""
     stem = word.removesuffix("e")
     yield from (f"{word}s", f"{stem}ed", f"{stem}ing")

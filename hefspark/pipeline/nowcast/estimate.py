@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 from hefspark.corpus.term_counts import ANY_POST, count_terms, grams, lookup, to_pandas, utterance
 from hefspark.errors import InputError
 from hefspark.model.aspect_model import column_name
+from hefspark.pipeline.author_words import author_words
 from hefspark.pipeline.nowcast.baselines import History, best_season
 from hefspark.pipeline.nowcast.bilinear import Cells, bilinear_learner
 from hefspark.pipeline.nowcast.features import Choice, collect_cells, heaviest_posts
@@ -61,7 +62,7 @@ def estimate_series(
     season = own.season or best_season(times, series, periods.hours, first_unreported)
     sizes = sorted({term.count(" ") + 1 for term in candidates}) or _SIZES[own.ngrams]
     posts = periods.posts.select(
-        "period", "id", "text", "user_id", utterance(), grams(sizes).alias("terms")
+        "screen_name", "period", "id", "text", "user_id", utterance(), grams(sizes).alias("terms")
     )
     with spark_step(spark, "Counting terms"):
         cells, totals, terms, users = _count(posts, candidates, plan, scratch, settings)
@@ -157,6 +158,8 @@ def _count(
     counts = counts.where(F.col("term") != ANY_POST)
     most_terms = own.max_terms or _MAX_TERMS["bilinear" if is_bilinear else "linear"]
     terms = Choice.of(counts, "term", first_test, len(candidates) or most_terms)
+    if not candidates:
+        terms = _without_handles(terms, posts)
     if not terms.table["early"].any():
         which = "none of the listed terms" if candidates else "no terms"
         raise InputError(f"The posts before the test periods have {which}. Check their spelling.")
@@ -166,6 +169,12 @@ def _count(
         terms,
         users,
     )
+
+
+def _without_handles(terms: Choice, posts: DataFrame) -> Choice:
+    words = terms.table["term"].str.split()
+    handles = author_words(words.explode(), posts)
+    return Choice(terms.table[words.map(handles.isdisjoint).astype(bool)].reset_index(drop=True))
 
 
 def _aspect_shares(posts: DataFrame, aspects: Sequence[str]) -> pd.DataFrame:

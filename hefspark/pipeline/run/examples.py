@@ -1,5 +1,6 @@
 """The posts that the report quotes, and the words that mark a peak."""
 
+import re
 from collections import ChainMap
 from collections.abc import Sequence
 from functools import partial
@@ -12,11 +13,12 @@ import pyarrow.compute as pc
 from hefspark.corpus.periods import local_hours
 from hefspark.model.term_tables import count_terms
 from hefspark.pipeline.run.topic_lists import strongest_words
-from hefspark.report.page import READ_CHARACTERS, masked
+from hefspark.report.page import READ_CHARACTERS
 from hefspark.scores.measures import Measure
 from hefspark.scores.questions import Question, Rows
 from hefspark.scores.sums import author_columns, authors, hashes
 from hefspark.scores.table import Scores
+from hefspark.text.mask import LINK
 from hefspark.text.tokenizer import open_tokenizer
 from hefspark.topics.model import TopicModel
 
@@ -77,7 +79,7 @@ def describe(posts: Sequence[Example], topics: TopicModel) -> tuple[list[str], l
     # A post of one word says little, and a long one holds many words by chance.
     fit = np.sqrt(present[:, chosen] @ weights[chosen]) * [post.share for post in posts]
     best = (posts[at] for at in np.argsort(-fit, kind="stable")[: 5 * SHOWN_POSTS])
-    ranked = list({masked(post.text): post for post in best}.values())
+    ranked = list({re.sub(LINK, "", post.text): post for post in best}.values())
     one_an_author = {post.author: post for post in reversed(ranked)}
     ranked.sort(key=lambda post: post is not one_an_author.get(post.author))
     shown = sorted(ranked[:SHOWN_POSTS], key=lambda post: post.day or "")

@@ -4,6 +4,8 @@ import pytest
 
 from hefspark.cli import main
 from hefspark.pipeline.nowcast import NowcastResult, nowcast
+from hefspark.pipeline.nowcast.estimate import _without_handles
+from hefspark.pipeline.nowcast.features import Choice
 from hefspark.settings import Settings
 
 
@@ -107,3 +109,9 @@ def test_the_page_draws_its_charts_and_keeps_markup_as_text(stream, visit, tmp_p
     assert markup in page.inner_text("main")
     assert "投稿なしの推定" in page.inner_text("main")
     assert page.locator("main img, h2 b").count() == 0
+
+
+def test_an_authors_bare_handle_is_no_feature(spark):
+    posts = spark.createDataFrame([("Qzxv",), ("coffee",)], "screen_name string")
+    terms = Choice(pd.DataFrame({"term": ["coffee", "qzxv", "sick qzxv", "sick"]}))
+    assert _without_handles(terms, posts).table["term"].to_dict() == {0: "coffee", 1: "sick"}
