@@ -134,7 +134,7 @@ def with_time_of_day(day: WrittenDate, clock: str) -> WrittenDate:
         seconds = round(float(text.replace(",", ".")) * 86400)
         return day._replace(moment=day.moment + timedelta(seconds=seconds), has_time=True)
     if not (time := _TIME.search(text)):
-        return day
+        return day._replace(has_time=False)
     timed = _from_words(f"{day.moment:%Y/%m/%d} {text[time.start() :].lstrip('t')}", None)
     zone = timed.moment.tzinfo or day.moment.tzinfo
     return timed._replace(moment=timed.moment.replace(tzinfo=zone))

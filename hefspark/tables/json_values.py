@@ -168,7 +168,7 @@ class _Window:
         self.advance(self.position + 1)
         while self.pass_to(_NEXT_OBJECT):
             run, end = self._objects_ahead()
-            if any(found.keys() == keys for found in run):
+            if any(_are_alike(found.keys(), keys) for found in run):
                 return
             # A missing quote is noticed only inside the next object's first key.
             is_past_fault = self.text is not text or self.left <= left_at_fault + 100
@@ -189,6 +189,11 @@ class _Window:
                     break
                 start = comma.end()
         return run, end
+
+
+def _are_alike(keys: Collection[str], others: Collection[str]) -> bool:
+    shared, either = len({*keys} & {*others}), len({*keys, *others})
+    return shared == either or (shared > 1 and 2 * shared >= either)
 
 
 def _next_value(text: str, position: int) -> int:

@@ -44,6 +44,8 @@ SECRETS = {
     "unknown visibility": {"text": "x", "visibility": "mutuals"},
     "boost": {"content": "", "visibility": "public", "reblog": {"visibility": "limited"}},
     "wrapped": {"status": {"content": "x", "visibility": "followers"}},
+    "any prefix": {"text": "x", "toot_visibility": "direct"},
+    "not public": {"text": "x", "is_public": False},
     "v2 message": {"id": "1", "text": "x", "event_type": "MessageCreate"},
     "v1 message": {"id_str": "1", "text": "x", "recipient_id": 5},
     "protected": {"id_str": "1", "text": "x", "user": {"id": 1, "protected": True}},
@@ -118,6 +120,7 @@ def test_an_old_archive_counts_each_post_once_and_keeps_a_day_only_post_on_its_d
         ("2024-01-02 00:00:00,13:05,", "2024-01-02 04:05", True),
         ("2024/1/2,1:05 PM,UTC", "2024-01-02 13:05", True),
         ("2024-01-02,1899-12-30 13:05:00,-0500", "2024-01-02 18:05", True),
+        ("2024-01-02 00:00:00,,", "2024-01-01 15:00", False),
         ("2024-01-02,,", "2024-01-01 15:00", False),
         ("2024-01-02 13:05 (Mars),,", None, None),
     ],
@@ -159,6 +162,7 @@ def test_an_earlier_output_inside_an_input_folder_is_not_read(tmp_path, save, pa
     save(tmp_path / "done/manifest.json", json.dumps(manifest))
     for name in ("done/posts/a.jsonl", "killed/posts/a.jsonl", "killed/_hefspark/a.jsonl"):
         save(tmp_path / name, [{"text": "rain"}])
+    save(tmp_path / "found.csv", "id,text,aspect,model_id\n1,rain,Weather,m\n")
     for given in (tmp_path, tmp_path / "*", tmp_path / "**/a.*"):
         assert parse(given).texts == ["rain"]
     assert parse(tmp_path / "done/posts").texts == ["rain"]
@@ -177,3 +181,29 @@ def test_the_inspect_command_needs_no_java(tmp_path, save):
     command = [sys.executable, "-m", "hefspark", "inspect", save(tmp_path / "a.txt", TEXT)]
     shown = subprocess.run(command, env={"JAVA_HOME": "/none"}, capture_output=True, text=True)
     assert TEXT in shown.stdout
+
+
+def test_a_renote_is_a_retweet_unless_it_has_its_own_text(tmp_path, save, parse):
+    note = {"id": "1", "visibility": "public", "renoteId": "2", "renote": {"text": "theirs"}}
+    found = parse(save(tmp_path / "a.jsonl", [note | {"text": None}, note | {"text": "mine"}]))
+    assert [(p["text"], p["is_retweet"]) for p in found.posts] == [
+        ("theirs", True),
+        ("mine", False),
+    ]
+
+
+@pytest.mark.parametrize(("name", "hour"), [("Date (UTC)", 9), ("投稿日時(JST)", 0), ("date", 14)])
+def test_a_zone_in_the_header_counts(tmp_path, save, parse, name, hour):
+    path = save(tmp_path / "a.csv", f"text,{name}\na,2024-01-02 09:00\n")
+    assert parse(path, "time_zone=America/Lima").posts[0]["created_at"].hour == hour
+
+
+def test_reddit_comments_are_read_with_their_replies(tmp_path, save, parse):
+    def comment(body, replies=""):
+        return {
+            "kind": "t1",
+            "data": {"body": body, "link_id": "a", "score": 1, "replies": replies},
+        }
+
+    thread = comment("first", {"kind": "Listing", "data": {"children": [comment("second")]}})
+    assert parse(save(tmp_path / "a.json", [thread])).texts == ["first", "second"]

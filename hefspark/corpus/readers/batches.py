@@ -159,7 +159,7 @@ def _counted(
 ) -> tuple[dict[str, pa.Array], np.ndarray]:
     """The chunk's columns, and which rows to write: the posts and the delete notices."""
     (post, skipped, has_bad_date), chunk = post_table(fields), fields.chunk
-    has_text = mask_of(pc.greater(pc.binary_length(pc.utf8_ltrim_whitespace(post["text"])), 0))
+    has_text = ~mask_of(pc.or_(pc.utf8_is_space(post["text"]), pc.equal(post["text"], "")))
     lacks_id, rows = mask_of(post["id"].is_null()), np.asarray(chunk.rows)
     is_post = np.ones(fields.size, bool)
     for reason, applies in {**skipped, BLANK: lacks_id & ~has_text}.items():

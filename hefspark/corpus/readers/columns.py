@@ -12,10 +12,11 @@ from hefspark.settings.input import InputSettings
 from hefspark.tables import names as table_names
 from hefspark.tables.layout import plain_name
 
-PRIVACY_FIELDS = ("visibility", "protected", "recipient", "audience")
+PRIVACY_FIELDS = ("visibility", "protected", "recipient", "is_public", "audience")
 OBJECT = "."  # ends the name of a column that holds an object, whose own fields follow it
 
 _WRAPPERS = ("", "tweet", "post", "status", "data", "datatweet")  # as in `data.text`, `tweet_text`
+_ANY_VISIBILITY = re.compile("visibility(type|value|level)?$")  # under whatever object or prefix
 _WHOLE_TEXTS = 4  # of the first usual names for the text, any may be the cut one
 _ADDED_BY_STAGES = re.compile(
     r"lang|terms|tags|aspects?|model_id|known_terms|topic|kind|post_key|p_.*|_.*", re.I
@@ -60,6 +61,7 @@ def is_wanted(name: str, settings: InputSettings, *, as_object: bool = False) ->
     key, asked = name_key(name), map(name_key, asked_columns(settings).values())
     known = _KEY_STARTS if as_object else _ALL_KEYS
     is_known = any(key.startswith(w) and key.removeprefix(w) in known for w in _WRAPPERS)
+    is_known |= bool(_ANY_VISIBILITY.search(key))
     return is_known or any(other.startswith(key) if as_object else other == key for other in asked)
 
 
@@ -138,6 +140,7 @@ def _map_within(wrapper: str, names: tuple[str, ...], taken: Collection[str]) ->
         elif own.get(field) != "":
             whole = " ".join(usual.split()[:_WHOLE_TEXTS]) if field == "text" else ""
             picked[field] = found(own.get(field, whole)) or found(usual)[:1]
+    picked["visibility"] += found(" ".join(filter(_ANY_VISIBILITY.search, by_key)))
     return ColumnMap(layout, picked, wrapper)
 
 

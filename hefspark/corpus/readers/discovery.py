@@ -111,7 +111,9 @@ class _Search:
         self.ignored += [(f"{folder} (an earlier output)", None) for folder in outputs]
         inside = tuple(f"{folder.path}/" for folder in outputs)
         paths = [path for path in files if not path.startswith(inside)]
+        first = len(self.sources)
         self._add_collection(paths, lambda path: self._add_file(files[path], is_named=False))
+        self._drop_own_sheets(first)
 
     def _add_collection(self, paths: Collection[str], add: Callable[[str], None]) -> None:
         others = archive.other_parts(paths)
@@ -131,7 +133,8 @@ class _Search:
         source = Source(file, beside=tuple(beside))
         is_local = isinstance(location, LocalLocation)
         try:
-            head = location.head(SAMPLE_BYTES if is_local else 4 * SAMPLE_BYTES)
+            if (head := location.head(4)) != b"PAR1":
+                head = location.head(SAMPLE_BYTES if is_local else 2 * SAMPLE_BYTES)
             if head.startswith(b"PAR1") or (head and location.name.endswith(".parquet")):
                 self._keep(
                     source,
@@ -188,6 +191,14 @@ class _Search:
                 self.sources.append(sheet)
             else:
                 self.ignored.append((re.split(" is hidden| has no", str(sheet))[0], sheet))
+
+    def _drop_own_sheets(self, first: int) -> None:
+        """Leave out, of the sources from `first` on, the sheets of scored posts from hefspark."""
+        for source in self.sources[first:]:
+            is_scored = any(re.fullmatch("aspects?|p_.+", name) for name in source.names)
+            if is_scored and "model_id" in source.names and source.format != "Parquet":
+                self.sources.remove(source)
+                self.ignored.append((f"{source} (an earlier output)", None))
 
     def _keep(self, source: Source, describe: Callable[[], Source]) -> None:
         try:

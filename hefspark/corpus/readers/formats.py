@@ -37,7 +37,7 @@ _TABLE_SUFFIXES = {"csv", "tsv", "tab", "xls"}
 _POSTS_SCRIPT = re.compile(r"\s*(window\.YTD\.tweets?\.|Grailbird\.data\.tweets_)")
 _MARKUP = re.compile(r"(?i)\s*<(\?xml|!doctype|html|head|meta|body|table)\b")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_YEAR_NOT_FIRST = re.compile(r"\s*\d\d?[/／.-]")
+_YEAR_NOT_FIRST = re.compile(r"\s*\d\d?[/／.-]\d")
 
 
 def suffix_of(name: str) -> str:
@@ -228,8 +228,8 @@ def _used(source: Source, fields: Fields) -> FormatUsed:
     for field, helpers in {"text": ["title"], "created_at": ["clock", "zone"]}.items():
         if field in columns:
             columns[field] += "".join(f" with {shown(h)}" for h in helpers if h in fields.names)
-    if "created_at" in columns and (source.dates.follow_ids or fields.layout.zone):
-        zone = "the zone that the ids show" if source.dates.follow_ids else fields.layout.zone
+    if "created_at" in columns and (source.dates.follow_ids or fields.zone):
+        zone = "the zone that the ids show" if source.dates.follow_ids else fields.zone
         columns["created_at"] += f" (in {zone})"
     for helper in {"link", "record_key"} & fields.names.keys() if "id" not in columns else ():
         columns["id"] = shown(helper)

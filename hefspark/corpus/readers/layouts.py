@@ -68,16 +68,18 @@ USUAL_NAMES = {
     "original_id": "retweeted_status.{id_str,id} retweeted_id retweet_status_id",
     "original_text": "retweeted_status.{extended_tweet.full_text,full_text,text}",
     "original_author": "",
+    "shared_id": "",  # names it too, but with a text of its own the post is a quote
     # Delete notices, and the key that completes a Bluesky event's id.
     "deleted_id": "delete.{status.id_str,status.id,tweet.id}",
     "operation": "",
     "record_key": "",
     # What tells that a record is not public. Every column found for these is looked at.
-    "visibility": "{reblog.,renote.,}visibility privacy privacy_status 公開範囲",
-    "protected": f"{_AUTHOR}{{protected,is_protected,is_private}} retweeted_status.user.protected",
-    "recipient": "recipient_{id,id_str,screen_name} dm_conversation_id is_dm is_direct_message "
+    "visibility": "visibility privacy{,_status,.value} 公開範囲",
+    "protected": f"{_AUTHOR}{{is_,}}{{protected,private}} retweeted_status.user.protected",
+    "recipient": "recipient{,_id,_id_str,_screen_name} dm_conversation_id is_dm is_direct_message "
     "direct_message.text message_create.{target.recipient_id,recipient_id} convo_id "
     "dmConversation.{conversationId,messages}",
+    "is_public": "is_public",
     "event_type": "event_type",
     "audience": "",
 }
@@ -253,7 +255,12 @@ LAYOUTS = (
     ExportLayout(
         "Misskey",
         "text visibility renoteId|cw|localOnly",
-        {"text": "text cw renote.text", "reply_to_id": "replyId", "hashtags": "tags"},
+        {
+            "text": "text cw renote.text",
+            "reply_to_id": "replyId",
+            "shared_id": "renoteId",
+            "hashtags": "tags",
+        },
     ),
     ExportLayout(
         "Bluesky Jetstream",
@@ -273,7 +280,7 @@ LAYOUTS = (
     ExportLayout("Reddit", "body link_id|parent_id subreddit|score", _REDDIT, "entities"),
     ExportLayout(
         "Reddit",
-        "title selftext|subreddit|comms_num|num_comments",
+        "title selftext|subreddit|comms_num|num_comments|created_utc|upvote_ratio",
         {**_REDDIT, "title": "title", "text": "selftext body text"},
         "entities",
     ),

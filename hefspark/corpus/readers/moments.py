@@ -1,5 +1,6 @@
 """A column of dates as instants: each is right, or null and counted, or an error."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -49,7 +50,7 @@ def written_dates(
             values = np.array(moments.cast(pa.int64()).fill_null(0))
             kinds = np.where(mask_of(moments.is_valid()), INSTANT if moments.type.tz else LOCAL, 0)
             return Written(values, np.where((values < _FIRST) | (values > _LAST), BAD, kinds))
-    cells = ("" if part is None else as_text(part).fill_null("") for part in (days, clocks, zones))
+    cells = ("" if part is None else as_text(part).fill_null(" ") for part in (days, clocks, zones))
     distinct = pc.binary_join_element_wise(*cells, "\x1f").dictionary_encode()
     found = [_written(cell, style) for cell in distinct.dictionary.tolist()]
     return Written(*np.array(found, np.int64).reshape(-1, 2)[np.array(distinct.indices)].T)
@@ -85,6 +86,12 @@ def _written(cell: str, style: DateStyle) -> tuple[int, int]:
         return (moment - _EPOCH.replace(tzinfo=UTC)) // _MICROSECOND, INSTANT
     kind = UNKNOWN_ZONE if written.has_unknown_zone else LOCAL if written.has_time else DAY_ONLY
     return (moment - _EPOCH) // _MICROSECOND, kind
+
+
+def zone_in_name(name: str) -> str | None:
+    """Return the zone that a column's name states, as Arrow spells zones."""
+    zone = dates.named_zone(re.sub("(?i)date|time(stamp)?|_", " ", name[:100]))
+    return str(zone).removeprefix("UTC") or "UTC" if zone else None
 
 
 def id_times(ids: pa.Array) -> np.ndarray:

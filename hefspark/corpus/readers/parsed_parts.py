@@ -63,6 +63,8 @@ def parse_sources(
 
     for (route, _), group in _routes(spark, sources, folder).items():
         parse(route, group)
+    if missed := sorted(set(range(len(sources))) - {tally.source for tally in found}):
+        parse(_DRIVER, {number: sources[number] for number in missed})  # Spark skips some names
     tallies = defaultdict(list)
     for tally in sorted(found, key=lambda tally: (tally.source, tally.start)):
         tallies[tally.source].append(tally)

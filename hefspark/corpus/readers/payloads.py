@@ -103,8 +103,13 @@ class PayloadReader:
         wrapped = [record[key] for key in _WRAPPERS if isinstance(record.get(key), list | dict)]
         # A response may say "message": "ok" beside its list of posts.
         is_envelope = wrapped and "id" not in names and not record.get("text")
+        is_reddit = layout and layout.name == "Reddit"
         if layout or (_SIGNS_OF_A_POST & names.keys() and not is_envelope):
-            return [flat]
+            replies = record.get("data", record).get("replies") if is_reddit else None
+            return [
+                flat,
+                *self.records(replies if type(replies) in (dict, list) else [], depth + 1),
+            ]
         if timeline := [*_timeline_posts(record)]:
             return self.records(timeline, depth + 1)
         if not wrapped and _NOTICES & record.keys() and "id" not in record:

@@ -80,6 +80,12 @@ class Fields:
     def text(self, field: str) -> pa.Array:
         return as_text(self.first(field))
 
+    @property
+    def zone(self) -> str | None:
+        """The zone of times without one, if the tool or a header such as `Date (UTC)` gives it."""
+        names = (name for field in ("clock", "created_at") for name in self.names.get(field, ()))
+        return next(filter(None, map(moments.zone_in_name, names)), self.layout.zone)
+
     def written_dates(self, style: DateStyle) -> moments.Written:
         clocks, zones = (self.first(f) if f in self.names else None for f in ("clock", "zone"))
         return moments.written_dates(self.first("created_at"), style, clocks, zones)
@@ -93,7 +99,8 @@ def post_table(fields: Fields) -> PostTable:
             post[name] = cells.identifiers(fields.first(name))
         elif convert := {"boolean": cells.booleans, "bigint": cells.counts}.get(POST_COLUMNS[name]):
             post[name] = convert(fields.first(name))
-    post["screen_name"] = pc.utf8_trim(fields.text("screen_name"), "@ \t")
+    handles = pc.utf8_trim(fields.text("screen_name"), "@ \t")
+    post["screen_name"] = blanked(handles, pc.is_in(handles, pa.array(["", "[deleted]"])))
     post["client"] = cells.by_value(fields.text("client"), cells.without_tags, pa.string())
     post["hashtags"] = cells.hashtag_lists(fields.first("hashtags"))
     _add_texts(post, fields)
@@ -123,6 +130,7 @@ def _is_private(fields: Fields) -> np.ndarray:
         ("recipient", _NOT_SET),
     ):
         signs += [pc.invert(pc.is_in(words(v).fill_null(""), harmless)) for v in fields.each(field)]
+    signs += [pc.invert(cells.booleans(v)).fill_null(False) for v in fields.each("is_public")]
     if "audience" in fields.layout.fields:
         lists = (as_text(listed).fill_null("") for listed in fields.each("audience"))
         is_open = (pc.match_substring_regex(listed, _TO_EVERYONE) for listed in lists)
@@ -137,7 +145,7 @@ def _add_texts(post: dict[str, pa.Array], fields: Fields) -> None:
     profile, markup = fields.text("profile"), layout.markup
     if is_asked and fields.names.get("text") == [fields.settings.input.columns["text"]]:
         markup = ""
-    elif layout.name == TWITTER_V2.name and fields.source.format == "CSV":
+    elif layout is TWITTER_V2 and fields.source.format == "CSV":
         unescape = cells.without_twarc_escapes
         text, profile = (cells.by_value(texts, unescape, pa.string()) for texts in (text, profile))
     if "title" in fields.names:
@@ -184,7 +192,7 @@ def _add_ids_from_links(post: dict[str, pa.Array], fields: Fields) -> None:
 
 def _add_times(post: dict[str, pa.Array], fields: Fields) -> np.ndarray:
     style, day_zone = fields.source.dates, fields.settings.time_zone
-    zone = fields.layout.zone or day_zone
+    zone = fields.zone or day_zone
     created = moments.placed(fields.written_dates(style), zone, day_zone, style, post["id"])
     joined = moments.written_dates(fields.first("user_created_at"), style)
     author = moments.placed(joined, zone, day_zone, style, None)
@@ -197,6 +205,9 @@ def _add_kinds(post: dict[str, pa.Array], fields: Fields) -> None:
     is_named = pc.is_in(words(fields.first("post_type")), pa.array(["retweet", "repost"]))
     originals = (fields.first(name).is_valid() for name in ("original_id", "original_text"))
     is_marked = pc.coalesce(post["is_retweet"], pc.starts_with(post["text"], "RT @"))
+    if "shared_id" in fields.names:
+        own_text = as_text(fields.chunk.column(fields.names["text"][0])).fill_null("")
+        is_marked = pc.and_(fields.first("shared_id").is_valid(), pc.equal(own_text, ""))
     post["is_retweet"] = reduce(pc.or_, (*originals, is_named, is_marked))
     if targets := {"reply_to_id", "reply_to_user_id"} & {*fields.names, *fields.layout.fields}:
         has_target = reduce(pc.or_, (fields.first(name).is_valid() for name in targets))

@@ -3,6 +3,7 @@
 The chunks give the same posts as those of `PayloadReader`, at a fraction of the cost.
 """
 
+import sys
 from collections import defaultdict
 from functools import cache
 from itertools import repeat
@@ -63,9 +64,9 @@ def status_chunk(statuses: dict[int, Any]) -> Chunk:
         owners = column(outer) if outer else statuses.values()
         if isinstance(owners, pa.Array) or not any(owners):
             return pa.nulls(len(statuses), pa.string())
-        values = list(map(getattr, owners, repeat(own), repeat(None)))
+        values = list(map(getattr, owners, repeat(sys.intern(own)), repeat(None)))
         if own != "hashtags":
             return values
         return [" ".join([t.text for t in v]) if v else None if v is None else " " for v in values]
 
-    return Chunk(list(statuses), _NAMES, column, [0] * len(statuses))
+    return Chunk(list(statuses), _NAMES, column)

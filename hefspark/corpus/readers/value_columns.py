@@ -199,6 +199,7 @@ def date_style(fields: Fields, dates: list[str]) -> DateStyle:
         times = written.values[is_local]
         follows = ~np.isnan(moments.offsets_by_id(written, ids))[is_local]
         are_days = len(times) > 1 and not (times % moments.DAY).any()
-        follow_ids = len(set(times[follows] // moments.MINUTE)) > 3 and follows.mean() >= _MOST
+        seconds = set(moments.id_times(ids)[is_local][follows] // 1e6)
+        follow_ids = len(seconds) > 3 and follows.mean() >= _MOST
         style = DateStyle(style.order, bool(are_days), bool(follow_ids))
     return style
