@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
@@ -72,9 +72,17 @@ def add_sheet_or_folder(parser: ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="Replace the file.")
 
 
-def quick_start(scores: Place, settings: Settings) -> AbstractContextManager[None]:
+@contextmanager
+def quick_start(scores: Place, settings: Settings) -> Iterator[None]:
     """For a command's process: do without pandas, unless Spark will need it."""
-    return without_pandas() if is_read_locally(scores, settings) else nullcontext()
+    pool = pa.default_memory_pool()
+    # In so short a run, Arrow's own allocator spends more time in the kernel than it saves.
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        with without_pandas() if is_read_locally(scores, settings) else nullcontext():
+            yield
+    finally:
+        pa.set_memory_pool(pool)
 
 
 def several_tables(given: TableInput | Sequence[TableInput]) -> list[TableInput]:
