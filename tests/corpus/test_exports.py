@@ -207,3 +207,8 @@ def test_reddit_comments_are_read_with_their_replies(tmp_path, save, parse):
 
     thread = comment("first", {"kind": "Listing", "data": {"children": [comment("second")]}})
     assert parse(save(tmp_path / "a.json", [thread])).texts == ["first", "second"]
+
+
+def test_a_visibility_is_found_in_a_table_with_no_header(tmp_path, save, parse):
+    rows = f"1,{TEXT},public\n2,This is for you alone,direct\n"
+    assert parse(save(tmp_path / "a.csv", rows)).texts == [TEXT]

@@ -30,6 +30,7 @@ _OTHER_TIME = re.compile(
     r"(?i)user|author|account|join|birth|collect|scrap|crawl|retriev|fetch|updat|edit|index|expir"
     r"|parent|quot|retweet|reply|取得|収集|登録|更新|生年"
 )
+_VISIBILITY = "(?i)(public|unlisted|home|private|direct|limited|followers|specified)$"
 _LEAST_WORDS, _CLEAR_LEAD, _MOST = 2.5, 2, 0.9
 
 
@@ -126,6 +127,8 @@ def guessed_columns(fields: Fields, *, is_named: bool) -> dict[str, str]:
     lacking = {"text", "created_at", "id", "link"} - {*fields.names, *fields.settings.input.columns}
     if "text" not in fields.names:
         guessed["text"] = _text_column(samples, fields, is_named)
+        if scopes := [name for name, cells in samples.items() if _mostly(cells, _VISIBILITY)]:
+            guessed["visibility"] = scopes[0]
     times = [name for name in date_columns(samples) if not _OTHER_TIME.search(name)]
     if "created_at" in lacking and len(times) == 1:
         guessed["created_at"] = times[0]
