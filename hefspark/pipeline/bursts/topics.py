@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from hefspark.corpus.text_columns import keyword_numbers
 from hefspark.errors import InputError
+from hefspark.pipeline.author_words import author_words
 
 ALL_POSTS = "all posts"
 
@@ -28,7 +29,9 @@ class Topics:
         tags = F.explode(F.filter("terms", lambda term: term.startswith("#"))).alias("tag")
         used = self._within(posts).select(tags, F.coalesce("user_id", "id")).distinct()
         ranked = used.groupBy("tag").count().orderBy(F.desc("count"), "tag")
-        keywords = [*self.keywords, *(row["tag"] for row in ranked.limit(count).collect())]
+        found = [row["tag"] for row in ranked.limit(2 * count).collect()]
+        hidden = author_words(found, posts)
+        keywords = [*self.keywords, *[tag for tag in found if tag not in hidden][:count]]
         if not keywords:
             raise InputError("The posts have no hashtag. Leave out --hashtags, or give --keyword.")
         return Topics(list(dict.fromkeys(keywords)), self.aspects)

@@ -25,7 +25,8 @@ def test_a_search_on_the_first_screen_leads_to_the_card_of_a_weak_event(
         name, day = f"Name{rank} {MARKUP}", date(1970, 1, 1) + timedelta(rank)
         said = {"opinions": [("1", name, MARKUP, -1, "is")], "examples": [("1", MARKUP)]}
         snapshot = Snapshot(name, day, 1, [MARKUP], [1], [], [name], **said)
-        events.append(describe_event(rank, 100 - rank, [snapshot], own, usual))
+        later = [snapshot._replace(period=day + timedelta(30), strength=0.1)] * (rank == 80)
+        events.append(describe_event(rank, 100 - rank, [snapshot, *later], own, usual))
     counts = {"posts": 1000, "no_time": 0, "other_language": 0, "left_out": 0}
     result = EventsResult(
         counts={**counts, **dict.fromkeys(("snapshots", "events", "event_snapshots"), 80)},
@@ -40,7 +41,7 @@ def test_a_search_on_the_first_screen_leads_to_the_card_of_a_weak_event(
     page = visit(tmp_path)
     assert page.locator("input").bounding_box()["y"] < 740
     assert page.locator(".card:visible").count() == 60
-    for wanted, rank in (("1970-03-12", 70), ("name75", 75)):
+    for wanted, rank in (("1970-03-12", 70), ("name75", 75), ("1970-04-02", 80)):
         page.fill("input", wanted)
         page.click("tbody tr:visible a")
         card = page.inner_text(".card:target")
