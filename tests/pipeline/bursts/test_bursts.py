@@ -63,6 +63,16 @@ def test_the_page_draws_its_charts_and_keeps_markup_as_text(visit, stream, tmp_p
     assert not table(tmp_path, "examples")["text"].str.contains("taro").any()
 
 
+def test_an_authors_name_is_no_topic_and_no_new_word(spark):
+    rows = [(f"lunch {day} #zarnovik", day, f"user{n}") for day in range(1, 21) for n in range(9)]
+    rows += [(f"#storm hit the levee, says zarnovik {n}", 18, f"user{n}") for n in range(8)]
+    posts = pd.DataFrame([*rows, ("hello", 1, "zarnovik")], columns=["text", "day", "screen_name"])
+    posts["created_at"] = pd.Timestamp("2024-05-01") + pd.to_timedelta(posts.pop("day"), "D")
+    flagged = bursts(posts, settings=build_settings("", ["bursts.hashtags=1"])).to_pandas()
+    assert list(flagged["topic"]) == ["#storm"]
+    assert "levee" in flagged["new_words"][0] and "zarnovik" not in flagged["new_words"][0]
+
+
 def test_posts_need_enough_periods(spark):
     posts = pd.DataFrame({"text": ["so happy today"], "created_at": "2024-03-06"})
     with pytest.raises(InputError, match=r"1 week\(s\), 2024-03-04 to"):

@@ -61,7 +61,7 @@ def test_one_account_cannot_make_an_entity_buzz(found):
 
 def test_no_table_or_page_shows_a_handle_and_posts_stay_text(found):
     page = (found / "report.html").read_text()
-    assert "<blockquote>" in page and "<script>alert" not in page
+    assert "<blockquote" in page and "<script>alert" not in page
     tables = [pd.read_parquet(found / name).to_json() for name in ("events", "snapshots")]
     assert not any("secret_fan" in text for text in (page, *tables))
     # The name of an author is no entity or term, even without its @.
@@ -96,7 +96,7 @@ def test_own_entities_news_and_labels_train_a_detector_without_keeping_text(
     assert list(snapshots.probability > 0.5) == [True, False] * 12
     examples = pd.concat([snapshots, pd.read_parquet(tmp_path / "out" / "events")]).examples
     assert {post["text"] for posts in examples for post in posts} == {None}
-    assert "<blockquote>" not in (tmp_path / "out" / "report.html").read_text()
+    assert "<blockquote" not in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_a_stored_detector_is_used_on_posts_without_any_event(spark):
