@@ -34,7 +34,7 @@ def test_spark_properties_read_the_same_in_every_spelling():
 
 
 def test_only_properties_known_to_be_harmless_are_public():
-    harmless = ["spark.cores.max=4", "spark.jars=hdfs:///disaster/x.jar"]
+    harmless = ["spark.cores.max=4", "spark.jars=hdfs:///disaster/x.jar,abfss://box@account/y.jar"]
     secret = [
         "spark.hadoop.fs.s3a.secret.key=hush",
         "spark.executorEnv.DB_PASS=hush",
@@ -42,6 +42,8 @@ def test_only_properties_known_to_be_harmless_are_public():
         "spark.files=https://example.org/a.txt?sig=hush",
         "spark.archives=s3a://key:hush/more@bucket/a.zip",
         "text.stop_words=ftp://me:hush@example.org/words.txt",
+        "spark.submit.pyFiles=https://hush@example.org/a.py",
+        "input.columns.text=https://me:pw@example.org/a?sig=hush",
         "master=sc://example.org/;token=hush",
     ]
     public = build_settings(overrides=[*harmless, *secret]).public()

@@ -18,8 +18,14 @@ _HARMLESS_NAME = re.compile(
     )""",
     re.VERBOSE,
 )
-# A URI's user and password, and its query or parameters, where signatures and tokens go.
-_IN_A_URI = re.compile(r"(?<=://)[^/@\s,]*:[^@\s,]*@|(?P<uri>://[^?;\s,]*)[?;][^=\s,]*=[^\s,]*")
+# A URI's user, which may be a token, and its query or parameters, where signatures go.
+# In Azure's URIs, the place of the user holds the container.
+_USER = re.compile(
+    r"""(?<=://) [^/@\s,]*:[^@\s,]*@
+      | (?<=://) (?<!abfs://)(?<!abfss://)(?<!wasb://)(?<!wasbs://) [^/@\s,]*@""",
+    re.VERBOSE,
+)
+_QUERY = re.compile(r"(://[^?;\s,]*)[?;][^=\s,]*=[^\s,]*")
 
 
 def split_properties(properties: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
@@ -39,5 +45,5 @@ def without_credentials(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(without_credentials, value))
     if isinstance(value, str):
-        return _IN_A_URI.sub(lambda found: found["uri"] or "", value)
+        return _QUERY.sub(r"\1", _USER.sub("", value))
     return value

@@ -115,8 +115,11 @@ for number, engine in enumerate(name for name in ("gibbs", "mllib") if name in s
         command(*training, f"{DATA}/{engine}")
     with worker_killed(engine, 1 + number % 2, stages_into_lda(5 if engine == "gibbs" else 30)):
         command(*training, f"{DATA}/{engine}-killed")
+# A corpus in days has a file for each, and so gives scoring enough tasks to be caught at.
+days = ["--from", "2026-06-01", "--to", "2026-06-14"]
+command("prepare", f"{DATA}/posts", "--out", f"{DATA}/days", *days)
 with worker_killed("score", 2, lambda stage: stage.numTasks >= 6 and stage.numCompletedTasks >= 2):
-    command("score", f"{DATA}/run/model", f"{DATA}/posts", "--out", f"{DATA}/score-killed")
+    command("score", f"{DATA}/run/model", f"{DATA}/days", "--out", f"{DATA}/score-killed")
 
 findings["local out"] = refusal("prepare", f"{DATA}/posts", "--out", "corpus")
 # One path that leads to UniDic on the driver, and to the shipped IPADIC on an executor.
