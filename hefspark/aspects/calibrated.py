@@ -12,7 +12,13 @@ import pyarrow.compute as pc
 from hefspark.aspects.aspect_file import Aspect
 from hefspark.aspects.associations import Selection, TermTopics, associate, normalized, term_scores
 from hefspark.aspects.calibration import PENALTY, Examples, calibrate
-from hefspark.aspects.features import CUE_EVIDENCE, Vocabulary, corpus_features, term_features
+from hefspark.aspects.features import (
+    CUE_EVIDENCE,
+    Vocabulary,
+    corpus_features,
+    has_vectors,
+    term_features,
+)
 from hefspark.aspects.keywords import KeywordReport, keyword_terms, label_by_keywords
 from hefspark.aspects.starter import LIFE_ASPECTS
 from hefspark.aspects.starter_model import load_starter, starter_rows, starter_tables
@@ -26,7 +32,7 @@ from hefspark.topics.model import TopicModel
 
 Embed = Callable[[str, list[str]], np.ndarray]
 
-_EVIDENCE_FLOOR = 0.01
+_EVIDENCE_FLOOR, _EVIDENCE_FLOOR_ALONE = 0.01, 0.2  # with and without shipped vectors
 _STARTER_ROW_WEIGHT = 0.3  # as a feature of a term
 _BACKING_POSTS, _BACKING_WEIGHT = 2000, 300.0  # together they count as so many of the user's posts
 _RARE_POWER = 0.5
@@ -56,7 +62,7 @@ def fit_calibrated(
 ) -> Learned:
     """With nothing of the user's to learn from, this is the starter model adapted to the corpus."""
     vocabulary = _vocabulary(topics, training, described)
-    corpus = corpus_features(topics, len(vocabulary.terms))
+    corpus = corpus_features(topics, len(vocabulary.terms), training.languages)
     life, mixes = None, None
     if training.uses_starter:
         life, mixes = starter_tables(topics, corpus, vocabulary, training.languages)
@@ -84,10 +90,17 @@ def fit_calibrated(
         examples,
         features,
         start(examples),
-        settings.penalty or PENALTY * (1 + training.uses_starter),
+        settings.penalty or _usual_penalty(training),
         own_posts=0 if settings.penalty else training.own_posts,
     )
     return Learned(vocabulary.terms, tables, encoder_weights, penalty, reports)
+
+
+def _usual_penalty(training: TrainingSet) -> float:
+    """The more a model knows at its start, the less it needs to move."""
+    if training.uses_starter:
+        return 2 * PENALTY
+    return PENALTY if has_vectors(training.languages) else PENALTY / 3
 
 
 def _vocabulary(
@@ -176,7 +189,8 @@ def _start(
         scores += term_scores(associations, term_topics)
     outside = ((0, len(vocabulary.terms) - size), (0, 0))
     shares = np.pad(normalized(scores), outside, constant_values=1 / scores.shape[1])
-    evidence = np.where(vocabulary.is_cue[:, None], CUE_EVIDENCE, np.e * (shares + _EVIDENCE_FLOOR))
+    floor = _EVIDENCE_FLOOR if has_vectors(training.languages) else _EVIDENCE_FLOOR_ALONE
+    evidence = np.where(vocabulary.is_cue[:, None], CUE_EVIDENCE, np.e * (shares + floor))
     start = TermTables.of_evidence(
         evidence, life.idf if life else vocabulary.idf, len(training.languages)
     )
