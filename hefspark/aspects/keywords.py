@@ -26,7 +26,8 @@ _WEIGHT_BESIDE_LABELS, _RARE_POWER = 0.3, 0.25
 _HIDDEN_SHARE = 0.7  # of a post's weight, which goes to its copy without the keywords
 _EVIDENCE, _LIKENESS, _USUAL_COSINE = 0.2, 9.0, 0.25
 _PENALTY, _STEPS, _ROUNDS, _SHARPEN = 1.5, 15, 3, 2.0
-_SHOWN_TERMS, _LEAST_POSTS_A_TERM, _POSTS_OF_DOUBT = 12, 3, 5
+_LEAST_PART = 0.6  # of a keyword's letters that its terms must have
+_SHOWN_TERMS, _LEAST_POSTS_A_TERM, _POSTS_OF_DOUBT, _LEAST_GAIN = 12, 3, 5, 0.15
 
 
 class KeywordReport(NamedTuple):
@@ -215,8 +216,9 @@ def _match(
         ]
         for terms in readings * (not keyword.startswith("#")):
             numbers = np.unique(rows_of(pa.array(terms, pa.string()), vocabulary.terms))
-            # Without its stop words, "on the job" would be any post with "job".
-            if len(numbers) >= min(2, len(keyword.split())) and numbers.min() >= 0:
+            # Terms that are only a small part of it, as "job" is of "on the job", will not do.
+            is_whole = len("".join(terms)) >= _LEAST_PART * len(keyword.replace(" ", ""))
+            if is_whole and len(numbers) >= min(2, len(keyword.split())) and numbers.min() >= 0:
                 found[:, at] |= sample[:, numbers].sum(axis=1) == len(numbers)
                 matching[numbers, at] |= len(numbers) == 1
     is_in_corpus = found.sum(axis=0) + matching[: len(topics.terms)].sum(axis=0) > 0
@@ -268,4 +270,4 @@ def _taken_on(posts: _Posts, in_aspect: np.ndarray, terms: pa.Array) -> list[str
         * ~posts.is_keyword
     )
     best = np.argsort(-strength, kind="stable")[:_SHOWN_TERMS]
-    return list(terms.take(best[strength[best] > 0]).to_pylist())
+    return list(terms.take(best[(strength[best] > 0) & (gain[best] > _LEAST_GAIN)]).to_pylist())

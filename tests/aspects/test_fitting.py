@@ -247,6 +247,8 @@ def test_keywords_work_alone_beside_the_life_aspects_and_with_labels(own, settin
 
 
 def test_keywords_that_cannot_work_are_refused():
+    with pytest.raises(LabelError, match="No keyword occurs"):  # its only term is "tax"
+        fit_model(with_sample(POSTS), None, FitSettings(), described=[Aspect("A", ("tax-12345",))])
     with pytest.raises(LabelError, match="No keyword occurs"):
         fit_model(with_sample(POSTS), None, FitSettings(), described=[Aspect("Zoo", ("zebra",))])
     with pytest.raises(LabelError, match="'Zoo' has no keywords"):
