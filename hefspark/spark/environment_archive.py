@@ -73,9 +73,10 @@ def required_packages(extras: Collection[str] = ()) -> list[metadata.Distributio
         try:
             found[name] = metadata.distribution(name)
         except metadata.PackageNotFoundError:
-            target = f"hefspark[{','.join(sorted(extras))}]" if extras else "hefspark"
+            target = f".[{','.join(sorted(extras))}]" if extras else "."
             raise SetupError(
-                f'{name} cannot be shipped, as it is not installed. Run: pip install "{target}"'
+                f"{name} cannot be shipped, as it is not installed. In the checkout run: "
+                f'pip install "{target}"'
             ) from None
         for needed in map(Requirement, found[name].requires or ()):
             if needed.marker is None or needed.marker.evaluate({"extra": extra}):
