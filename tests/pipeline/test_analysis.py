@@ -2,15 +2,20 @@ import pandas as pd
 import pytest
 
 from hefspark.errors import InputError
-from hefspark.pipeline.analysis import Analysis
+from hefspark.pipeline.analysis import Analysis, AnalysisResult
+from hefspark.pipeline.declaration import Declaration
 from hefspark.settings import Settings
+
+
+class Seen(AnalysisResult):
+    terms: dict[str, list[str]]
 
 
 def seen_by(analysis, out):
     def write(analysed):
-        return {"terms": {row.id: row.terms for row in analysed.posts.collect()}}
+        return Seen(terms={row.id: row.terms for row in analysed.posts.collect()})
 
-    return analysis.produce("probe", out, write, ())["terms"]
+    return analysis.run(Declaration(), Seen, "probe", out, write).terms
 
 
 def test_files_give_the_same_posts_as_their_prepared_corpus(demo_run, tmp_path):

@@ -76,7 +76,8 @@ def mood(
             learned = Learned(posts=len(labelled.texts), f1=f1)
         with spark_step(analysed.spark, "Measuring moods"):
             kept = [*dict.fromkeys([*_POST_COLUMNS, *analysed.kept_columns])]
-            tagged = with_tags(analysed.posts.select(*map(column, kept), "terms"), tagger)
+            needed = dict.fromkeys([*kept, "screen_name", "terms"])
+            tagged = with_tags(analysed.posts.select(*map(column, needed)), tagger)
             tagged = tagged.withColumn(
                 "moods", F.when(F.col("lang").isin(is_covered), F.col("moods"))
             )

@@ -28,7 +28,7 @@ def test_raw_text_the_corpus_and_python_give_the_same_probabilities(demo_run, tm
     np.testing.assert_allclose(stored[COLUMNS], model.predict_proba(stored.text), rtol=1e-5)
 
     texts = [
-        "大雪で電車が止まった",
+        "Snow has stopped the trains again",
         "ramen for lunch",
         "qqzzxx",
         "El tren llega tarde por la nieve",
@@ -38,7 +38,7 @@ def test_raw_text_the_corpus_and_python_give_the_same_probabilities(demo_run, tm
     assert main(["score", *map(str, arguments)]) == 0
     rows = pq.read_table(tmp_path / "out" / "scores").to_pandas().set_index("text").loc[texts]
     np.testing.assert_allclose(rows[COLUMNS], model.predict_proba(texts), rtol=1e-5)
-    assert set(rows.aspects.iloc[0]) == {"Traffic", "Weather"}
+    assert list(rows.aspects.iloc[0]) == ["Traffic", "Weather"]
     assert list(rows.aspect[1:]) == ["Eating", None, None]
     assert "1 with no known term, 1 in a language without labels" in capsys.readouterr().out
 
