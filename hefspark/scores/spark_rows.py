@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from hefspark.scores.questions import JOINED_BY, A, Question, Transform
 from hefspark.scores.sums import AUTHOR, Sums
-from hefspark.spark.batches import column
+from hefspark.spark.batches import column, empty_batch
 from hefspark.store.locations import Location
 from hefspark.store.parquet import write_table
 
@@ -76,7 +76,7 @@ class SparkRows:
         rows = gathered.mapInArrow(second_round, _PARCELS).collect()
         if rows:
             return combine([pickle.loads(row["parcel"]) for row in rows])
-        nothing = prepare(_no_rows(frame))
+        nothing = prepare(empty_batch(frame))
         return answer(by_author(nothing) if by_author else nothing)
 
     def write(self, columns: Sequence[str], prepare: Transform, folder: Location) -> None:
@@ -84,7 +84,7 @@ class SparkRows:
             return map(prepare, batches)
 
         frame = self._select(columns)
-        schema = from_arrow_schema(prepare(_no_rows(frame)).schema)
+        schema = from_arrow_schema(prepare(empty_batch(frame)).schema)
         write_table(frame.mapInArrow(prepared, schema), folder)
 
     def _select(self, names: Sequence[str]) -> DataFrame:
@@ -121,14 +121,3 @@ def _by_bucket(sums: Sums) -> Iterator[tuple[int, Sums]]:
 def _parcel(bucket: int, content: object) -> pa.RecordBatch:
     columns = [pa.array([bucket], pa.int32()), pa.array([pickle.dumps(content)], pa.binary())]
     return pa.record_batch(columns, ["bucket", "parcel"])
-
-
-def _no_rows(frame: DataFrame) -> pa.RecordBatch:
-    """An empty batch of the frame, with the very types that Spark's batches have."""
-
-    def emptied(batches: Batches) -> Batches:
-        return (_parcel(0, batch.slice(0, 0)) for batch in batches)
-
-    nulls = [F.lit(None).cast(field.dataType).alias(field.name) for field in frame.schema]
-    one_row = frame.sparkSession.range(1, numPartitions=1).select(*nulls)
-    return pickle.loads(one_row.mapInArrow(emptied, _PARCELS).collect()[0]["parcel"])

@@ -1,5 +1,6 @@
 """Adding columns that Python computes, an Arrow batch at a time."""
 
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
@@ -23,6 +24,18 @@ class BatchWriter(Protocol):
 def column(name: str) -> Column:
     """The column of exactly this name, dots and backticks included."""
     return F.col(f"`{name.replace('`', '``')}`")
+
+
+def empty_batch(frame: DataFrame) -> pa.RecordBatch:
+    """Ask Spark for a batch of the frame with no rows, since its versions differ in types."""
+
+    def emptied(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield pa.record_batch([[pickle.dumps(batch.slice(0, 0))]], ["batch"])
+
+    nulls = [F.lit(None).cast(field.dataType).alias(field.name) for field in frame.schema]
+    one_row = frame.sparkSession.range(1, numPartitions=1).select(*nulls)
+    return pickle.loads(one_row.mapInArrow(emptied, "batch binary").collect()[0]["batch"])
 
 
 def add_columns(

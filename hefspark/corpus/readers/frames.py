@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from hefspark.corpus.readers import batches, columns, parquet
 from hefspark.corpus.readers.post_table import Fields, post_table
@@ -17,7 +17,7 @@ from hefspark.corpus.readers.sources import DateStyle, Source
 from hefspark.corpus.schema import DATE_COLUMNS
 from hefspark.errors import InputError
 from hefspark.settings import Settings
-from hefspark.spark.batches import column
+from hefspark.spark.batches import column, empty_batch
 from hefspark.store.locations import FileInfo, LocalLocation
 from hefspark.tables.dates import AmbiguousDateError, date_order, written_date
 
@@ -27,7 +27,7 @@ _SAMPLED_DATES = 5000
 def conform(frame: DataFrame, settings: Settings) -> DataFrame:
     """Return the post schema and the `input.keep` columns, for each row that is a public post.
 
-    A missing id is made from the text, time and author. Dates held as text cost one small job.
+    A missing id is made from the text, time and author. It runs a small job or two.
     """
     columns.require_known_fields(settings.input)
     asked = columns.asked_columns(settings.input)
@@ -35,7 +35,7 @@ def conform(frame: DataFrame, settings: Settings) -> DataFrame:
     if not any(map(str.isdecimal, asked.values())):
         needed = (n for n in everything if columns.is_wanted(n, settings.input, as_object=True))
         frame = frame.select(*map(column, needed))
-    stated = to_arrow_schema(frame.schema)
+    stated = empty_batch(frame).schema
     names = tuple(batches.leaves(stated.empty_table()))
     found = columns.map_columns(names, asked).names
     columns.require_asked_columns([*names, *everything], settings.input)

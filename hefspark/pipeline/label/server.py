@@ -55,7 +55,9 @@ class Server:
         try:
             import openai
         except ImportError:
-            raise SetupError("`label` needs an extra. In the checkout run: pip install '.[llm]'") from None
+            raise SetupError(
+                "`label` needs an extra. In the checkout run: pip install '.[llm]'"
+            ) from None
         self.url, self._question, self._settings = _base_url(url), question, settings
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         # Posts go to the address that was named: never through a redirect, nor a proxy if local.

@@ -43,7 +43,7 @@ from hefspark.store.manifest import content_size
 from hefspark.store.parquet import read_small_table
 from hefspark.topics.model import TopicModel
 
-_MAX_LOCAL_BYTES = 128 << 20  # of scores that the driver reads by itself
+_MAX_LOCAL_BYTES = 512 << 20  # of scores that the driver reads by itself
 _LEADING_PEAKS, _TOPIC_PEAKS, _POSTS_A_PEAK = 8, 24, 150
 _SHARED_WORDS = 2
 _STRONGEST_TOPICS = 5
