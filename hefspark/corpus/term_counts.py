@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from hefspark.corpus.periods import undated_error
 from hefspark.corpus.repeats import repeat_key
+from hefspark.spark.session import with_properties
 from hefspark.text.language import SUPPORTED, UNDETERMINED
 
 ANY_POST = ""
@@ -74,10 +75,5 @@ def lookup(spark: SparkSession, **columns: ArrayLike) -> DataFrame:
 
 def to_pandas(frame: DataFrame) -> pd.DataFrame:
     """Collect through Arrow. Spark 3.5 has only a setting for that, in a session maybe not ours."""
-    conf = frame.sparkSession.conf
-    before = conf.get(_ARROW)
-    conf.set(_ARROW, "true")
-    try:
+    with with_properties(frame.sparkSession, {_ARROW: "true"}):
         return frame.toPandas()
-    finally:
-        conf.set(_ARROW, str(before))
