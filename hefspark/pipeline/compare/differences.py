@@ -32,17 +32,21 @@ class Differences(NamedTuple):
     shares: np.ndarray
     variance: np.ndarray
     freedom: np.ndarray
+    on_roots: bool = False  # whether the test is of the shares' square roots
 
     def columns(self, tests: int) -> dict[str, np.ndarray]:
         """The columns of a table. Intervals and p-values allow for so many tests, by Bonferroni."""
         first, second = self.shares
-        reach = t_limit(LEVEL / tests, self.freedom) * self._error
+        limit = t_limit(LEVEL / tests, self.freedom)
+        # The end toward zero agrees with the test, and the other keeps the plain error.
+        errors = (self._tested_error, self._error)
+        below, above = limit * np.where(second > first, errors, errors[::-1])
         return {
             "first": first,
             "second": second,
             "difference": second - first,
-            "low": np.maximum(second - first - reach, -1),
-            "high": np.minimum(second - first + reach, 1),
+            "low": np.maximum(second - first - below, -1),
+            "high": np.minimum(second - first + above, 1),
             "p_value": np.minimum(tests * self._tails, 1),
         }
 
@@ -55,8 +59,16 @@ class Differences(NamedTuple):
         return np.sqrt(np.maximum(self.variance, 1e-12))
 
     @property
+    def _tested_error(self) -> np.ndarray:
+        """On roots, t is (√second - √first) over its error, if variance grows with the share."""
+        if not self.on_roots:
+            return self._error
+        shares = np.maximum(self.shares, 1e-12)
+        return self._error * np.sqrt(shares).sum(axis=0) / np.sqrt(2 * shares.sum(axis=0))
+
+    @property
     def _tails(self) -> np.ndarray:
-        return t_tails((self.shares[1] - self.shares[0]) / self._error, self.freedom)
+        return t_tails((self.shares[1] - self.shares[0]) / self._tested_error, self.freedom)
 
 
 def choose_design(
@@ -106,9 +118,10 @@ def differences(totals: Totals, design: Design) -> Differences:
     variance = (np.sum(influences, axis=0) ** 2).sum(axis=1)
     if not design.is_paired:
         variance *= _widening(own, sides["posts"])
-    return Differences(
-        shares.T, np.maximum(variance, independent), np.minimum(freedom, max(most, 1))
-    )
+    # A happening raises a few days a great deal, and their spread would hide the rise itself.
+    on_roots = design.unit == "days"
+    freedom = np.minimum(freedom, max(most, 1))
+    return Differences(shares.T, np.maximum(variance, independent), freedom, on_roots)
 
 
 def _has_enough_units(totals: Totals, design: Design) -> bool:

@@ -5,7 +5,7 @@ from scipy import stats
 
 from hefspark.errors import InputError
 from hefspark.pipeline.compare import compare
-from hefspark.pipeline.compare.differences import Design, choose_design, differences
+from hefspark.pipeline.compare.differences import Design, Differences, choose_design, differences
 from hefspark.pipeline.compare.sides import Sides
 from hefspark.pipeline.compare.terms import log_odds_scores
 from hefspark.scores.filters import Filters
@@ -167,3 +167,14 @@ def test_a_handle_written_bare_is_no_differing_term(posts):
     named = posts.assign(text=text, screen_name=posts["user_id"].replace("u1", "HnkChan"))
     terms = set(compare(named, split="2026-06-16").to_pandas("terms")["term"])
     assert terms & {"zebra", "kzmsato", "hnkchan"} == {"zebra"}
+
+
+def test_with_days_as_units_the_test_is_of_the_roots_of_the_shares():
+    # Each share's variance is in proportion to it, so that of its root is 0.01 / 4.
+    shares, freedom = np.array([[0.01], [0.09]]), np.array([20.0])
+    found = Differences(shares, 0.01 * shares.sum(axis=0), freedom, on_roots=True).columns(1)
+    t = (0.3 - 0.1) / np.sqrt(2 * 0.01 / 4)
+    assert found["p_value"] == pytest.approx(2 * stats.t.sf(t, 20), rel=1e-4)
+    limit = stats.t.isf(0.025, 20)
+    assert found["low"] == pytest.approx(0.08 * (1 - limit / t), rel=1e-4)
+    assert found["high"] == pytest.approx(0.08 + limit * np.sqrt(0.001), rel=1e-4)
