@@ -114,7 +114,8 @@ class _Windows(NamedTuple):
             dispersion = counts.dispersion[subject]
             strength = _likelihood_ratio(level[at], base[at], weight[at]) / dispersion
             # The weights only rank. They understate the evidence, so the plain counts test it too.
-            evidence = _likelihood_ratio(share[at], usual[at], posts[at]) / dispersion
+            sides = np.array([share[at], usual[at]])
+            evidence = _g_test(sides, np.array([posts[at], posts_around[at]])) / dispersion
             strength[evidence < least_evidence] = 0
             first, last = self.days[self.inside[0][at]], self.days[self.inside[1][at] - 1]
             for _ in range(_PEAKS_A_SUBJECT):
@@ -145,6 +146,12 @@ class _Windows(NamedTuple):
 def _likelihood_ratio(share: np.ndarray, usual: np.ndarray, posts: np.ndarray) -> np.ndarray:
     share = share.clip(0, 1)
     return posts * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+
+
+def _g_test(shares: np.ndarray, posts: np.ndarray) -> np.ndarray:
+    """Half of G for (2, spans) shares. The usual share is an estimate too."""
+    pooled = (shares * posts).sum(axis=0) / posts.sum(axis=0)
+    return _likelihood_ratio(shares, pooled, posts).sum(axis=0)
 
 
 def _ask(scores: Scores, aspects: Measure | None) -> Sums:
