@@ -27,10 +27,9 @@ __all__ = ["load", *_HOMES]
 
 def load(path: Place) -> AspectModel:
     """The model that `fit` wrote, or the one that `promote` put in use. No JVM for a local path."""
-    from hefspark.model.aspect_model import AspectModel
-    from hefspark.model.in_use import model_folder_of
+    from hefspark.model.in_use import load_model
 
-    return AspectModel.load(model_folder_of(path))
+    return load_model(path)
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ from hefspark.corpus.source import PostInput
 from hefspark.corpus.stored import POSTS
 from hefspark.corpus.term_columns import tokenizer_from, with_terms
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.in_use import load_model
 from hefspark.pipeline import fit as fit_stage
 from hefspark.pipeline import prepare as prepare_stage
 from hefspark.pipeline import score as score_stage
@@ -92,10 +92,7 @@ def score(
     before their names. Anything else is stored as a table of scores.
     """
     if out is None and isinstance(posts, DataFrame | pd.DataFrame):
-        loaded = (
-            model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
-        )
-        return loaded.transform(posts, text_column, prefix)
+        return load_model(model).transform(posts, text_column, prefix)
     if (text_column, prefix) != ("text", ""):
         raise TypeError(
             "text_column and prefix are for a DataFrame that is not stored. Give the folder as "

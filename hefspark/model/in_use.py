@@ -10,9 +10,15 @@ from datetime import UTC, datetime
 from typing import Any
 
 from hefspark.errors import StoredFormatError
+from hefspark.model.aspect_model import AspectModel
 from hefspark.store.locations import Location, Place, locate
 
 VERSIONS, IN_USE = "versions", "in_use"
+
+
+def load_model(model: AspectModel | Place) -> AspectModel:
+    """Load the model at a path, or the one in use there. A loaded model is returned as it is."""
+    return model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
 
 
 def model_folder_of(path: Place) -> Location:

@@ -14,7 +14,7 @@ from hefspark.corpus.source import PostInput, PostSource
 from hefspark.corpus.term_columns import with_terms
 from hefspark.errors import InputError
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.in_use import load_model
 from hefspark.pipeline.declaration import Declaration, GivenFiles
 from hefspark.pipeline.result import Lines, Result, out_folder
 from hefspark.scores.filters import Filters, several
@@ -89,7 +89,7 @@ class Analysis:
         tokenizer = source.tokenizer()
         if model_folder is None:
             return cls(source, tokenizer, None, filters, source.named)
-        model = AspectModel.load(model_folder_of(model_folder))
+        model = load_model(model_folder)
         open_tokenizer(model.tokenizer)  # a missing dictionary fails here, before Spark starts
         read_from = [*source.named, locate(model_folder)]
         return cls(source, tokenizer, model, filters.for_model(model.aspects), read_from)

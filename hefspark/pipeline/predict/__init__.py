@@ -5,7 +5,7 @@ from typing import Any
 
 from hefspark.model.aspect_model import AspectModel
 from hefspark.model.explain import explain
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.in_use import load_model
 from hefspark.pipeline.predict.result import Predictions
 from hefspark.settings import Settings
 from hefspark.store.locations import Place
@@ -14,8 +14,7 @@ from hefspark.tables import is_frame, read_table
 
 def predict(model: AspectModel | Place, texts: str | Iterable[str | None]) -> Predictions:
     """Score texts and explain each result, without Spark. A DataFrame gives its `text` column."""
-    if not isinstance(model, AspectModel):
-        model = AspectModel.load(model_folder_of(model))
+    model = load_model(model)
     return Predictions(explain(model, _as_list(texts)))
 
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
 
-from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.in_use import load_model
 from hefspark.pipeline.predict import predict
 from hefspark.settings import Settings
 from hefspark.tables.streams import as_text, encoding_of
@@ -26,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace, settings: Settings) -> None:
-    model = AspectModel.load(model_folder_of(options.model))
+    model = load_model(options.model)
     for texts in _typed_lines(settings) if options.texts in ([], ["-"]) else [options.texts]:
         found = predict(model, texts)
         objects = (json.dumps(asdict(each), ensure_ascii=False) for each in found)

@@ -15,7 +15,7 @@ from hefspark.corpus.source import PostInput, Posts, PostSource
 from hefspark.corpus.stored import Corpus
 from hefspark.corpus.term_columns import TOKEN_COLUMNS
 from hefspark.model.aspect_model import AspectModel
-from hefspark.model.in_use import model_folder_of
+from hefspark.model.in_use import load_model
 from hefspark.pipeline.daily import day_fields, require_days
 from hefspark.pipeline.result import out_folder
 from hefspark.pipeline.score.format_one import upgrade_scores
@@ -60,7 +60,7 @@ def score(
     output = dataclasses.replace(scores_output(out_folder(out)), by_day=days is not None)
     chosen = settings or Settings()
     chosen = in_stored_zone(chosen, output.latest_manifest()) if days else chosen
-    loaded = model if isinstance(model, AspectModel) else AspectModel.load(model_folder_of(model))
+    loaded = load_model(model)
     source = PostSource.find(inputs, chosen)
     if isinstance(corpus := source.found, Corpus):
         if days and corpus.is_daily:
