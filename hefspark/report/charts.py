@@ -50,7 +50,10 @@ def bars(
     errors: ArrayLike | None = None,
     muted: Sequence[bool] | None = None,
 ) -> Figure:
-    """Horizontal bars, a group for each name. `style` is a d3 format such as `.1%`."""
+    """Horizontal bars, a group for each name. `style` is a d3 format such as `.1%`.
+
+    `errors` is how far each interval reaches, or two rows of that: below and above.
+    """
     traces: list[dict[str, Any]] = [
         {
             "type": "bar",
@@ -64,7 +67,9 @@ def bars(
         for title, values in series.items()
     ]
     if errors is not None:
-        traces[0]["error_x"] = {"array": numbers(errors), "thickness": 1.2, "color": "#1f2933"}
+        below, above = numbers(np.broadcast_to(np.asarray(errors, float), (2, len(names))))
+        reach = {"symmetric": False, "arrayminus": below, "array": above}
+        traces[0]["error_x"] = {**reach, "thickness": 1.2, "color": "#1f2933"}
     if muted is not None:
         traces[0]["marker"] = {"color": [GREY if is_muted else BLUE for is_muted in muted]}
     height = 50 + round(_ROW_HEIGHT * len(names) * len(series) ** 0.5) + 30 * (len(series) > 1)

@@ -68,7 +68,8 @@ def get_spark(settings: Settings | None = None, *, light: bool = False) -> Spark
     ):
         return SparkSession.getActiveSession() or SparkSession.builder.getOrCreate()
     settings = settings or _process_settings.get()
-    logging.getLogger().addFilter(_is_not_of_an_interrupt)
+    for name in ("", "py4j.clientserver", "py4j.java_gateway"):
+        logging.getLogger(name).addFilter(_is_not_of_an_interrupt)
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM
         SparkContext._ensure_initialized()
     else:
@@ -165,8 +166,11 @@ def _interrupt(context: SparkContext, *_: object) -> NoReturn:
 
 
 def _is_not_of_an_interrupt(record: logging.LogRecord) -> bool:
-    """Py4J logs a traceback on the root logger when Ctrl-C ends one of its calls."""
-    return record.msg != "KeyboardInterrupt while sending command."
+    """Py4J logs tracebacks when Ctrl-C ends one of its calls, and as it closes that connection."""
+    error = sys.exception()
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is None or "py4j" not in record.pathname
 
 
 @contextmanager

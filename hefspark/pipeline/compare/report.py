@@ -82,7 +82,9 @@ def write_compare_page(
             names,
             {"": [row["difference"] for row in shown]},
             "+.1%",
-            errors=[row["high"] - row["difference"] for row in shown],
+            errors=[
+                [abs(row[end] - row["difference"]) for row in shown] for end in ("low", "high")
+            ],
             muted=[not row["differs"] for row in shown],
         ),
         shares=charts.bars(
