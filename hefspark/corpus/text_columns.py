@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, BooleanType, DataType, IntegerType, StringType
 
 from hefspark.text.keywords import Keywords
-from hefspark.text.mask import mask
+from hefspark.text.mask import HANDLE_MARK, mask
 
 
 def has_keyword(keywords: Sequence[str], text: Column | str = "text") -> Column:
@@ -33,6 +33,18 @@ def keyword_numbers(keywords: Sequence[str], text: Column | str = "text") -> Col
 def masked(text: Column | str = "text") -> Column:
     """The text without handles, e-mail addresses or links."""
     return _computed(mask, StringType(), text)
+
+
+def unsigned_text() -> Column:
+    """A post's `text` without its own `screen_name`, which an app may write with no @."""
+    name = F.regexp_replace("screen_name", r"^@|\\", "")
+    # A mention or a link stays whole, so that masking still knows it for one.
+    before = r"(?i)(?<![a-z0-9_\[@])(?<!://[!-~]{0,100})\Q"
+    own = F.concat(F.lit(before), name, F.lit(r"\E(?![a-z0-9_])"))
+    is_signed = (name != "") & F.contains(F.lower("text"), F.lower(name))
+    return F.when(is_signed, F.regexp_replace("text", own, F.lit(HANDLE_MARK))).otherwise(
+        F.col("text")
+    )
 
 
 def _computed(

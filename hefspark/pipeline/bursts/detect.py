@@ -9,7 +9,7 @@ import pandas as pd
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS, best_examples
+from hefspark.corpus.example_posts import best_examples, example_text
 from hefspark.corpus.periods import Calendar
 from hefspark.corpus.term_counts import (
     ANY_POST,
@@ -58,7 +58,7 @@ def find_bursts(
         dated = readable(frame).withColumn("period", calendar.period_of(frame))
         kept: list[Column | str] = ["period", "topic", "id", "text", "terms", utterance()]
         on_topics = topics.of_posts(dated.dropna(subset="period"))
-        return on_topics.select(*kept, F.lit(is_news).alias("news"))
+        return on_topics.select(*kept, "screen_name", F.lit(is_news).alias("news"))
 
     rows = of_topics(posts, False)
     if news is not None:
@@ -150,7 +150,7 @@ def _with_examples(flagged: pd.DataFrame, rows: DataFrame, seed: int) -> pd.Data
         share=100 * each / (flagged["posts"] + flagged["articles"]),
     )
     merit = F.size(F.array_intersect("terms", F.split("words", " "))).alias("merit")
-    text = F.substring("text", 1, EXAMPLE_CHARACTERS).alias("text")
+    text = example_text()
     drawn = rows.join(wanted, ["period", "topic"]).where(is_drawn(F.col("share"), seed))
     drawn = drawn.select("period", "topic", "id", text, merit).where(F.col("merit") > 0)
     rank = F.row_number().over(Window.partitionBy("period", "topic").orderBy(F.desc("merit"), "id"))

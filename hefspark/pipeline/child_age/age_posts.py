@@ -6,9 +6,8 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from hefspark.corpus.repeats import wording
-from hefspark.corpus.text_columns import masked
+from hefspark.corpus.text_columns import masked, unsigned_text
 from hefspark.pipeline.child_age.estimates import SOURCES
-from hefspark.text.mask import HANDLE_MARK
 
 
 class AgePost(TypedDict):
@@ -25,13 +24,7 @@ class AgePost(TypedDict):
 
 def without_authors(posts: DataFrame) -> DataFrame:
     """Drop the author's id and mask the text, in which their own handle may stand without an @."""
-    name = F.regexp_replace("screen_name", r"^@|\\", "")
-    own = F.concat(F.lit(r"(?i)(?<![a-z0-9_\[])\Q"), name, F.lit(r"\E(?![a-z0-9_])"))
-    is_signed = (name != "") & F.contains(F.lower("text"), F.lower(name))
-    text = F.when(is_signed, F.regexp_replace("text", own, F.lit(HANDLE_MARK))).otherwise(
-        F.col("text")
-    )
-    return posts.withColumn("text", masked()).withColumn("text", text).drop("user_id")
+    return posts.withColumn("text", masked()).withColumn("text", unsigned_text()).drop("user_id")
 
 
 def surest(posts: DataFrame, limit: int, by_source: bool = False) -> list[AgePost]:

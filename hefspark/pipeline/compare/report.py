@@ -17,7 +17,7 @@ from hefspark.scores.intervals import LEVEL
 from hefspark.scores.table import Scores
 from hefspark.settings import Settings
 from hefspark.store.locations import Location
-from hefspark.text.mask import mask, mask_text
+from hefspark.text.mask import mask, mask_text, without_author
 
 _QUOTES_A_SIDE = 3
 _QUOTED_ASPECTS, _QUOTED_TOPICS, _QUOTED_TERMS = 10, 6, 5
@@ -146,4 +146,7 @@ def _quotes(sample: pa.Table, rows: list[int]) -> dict[int, Quote]:
         dates = posts[DAY].to_numpy().astype("datetime64[D]").astype(str)
         days = np.where(posts["created_at"].is_valid(), dates, "").tolist()
     starts = pc.utf8_slice_codeunits(posts["text"].chunk(0).fill_null(""), 0, READ_CHARACTERS)
-    return dict(zip(rows, map(Quote, mask(starts).to_pylist(), days), strict=True))
+    has_names = "screen_name" in posts.column_names
+    names = posts["screen_name"].to_pylist() if has_names else [None] * len(rows)
+    texts = map(without_author, mask(starts).to_pylist(), names)
+    return dict(zip(rows, map(Quote, texts, days), strict=True))

@@ -8,6 +8,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from hefspark.corpus.periods import hour_of_day, local_day
+from hefspark.corpus.text_columns import unsigned_text
 from hefspark.pipeline.events.words import MAX_CHARACTERS
 from hefspark.spark.sample import random_order
 from hefspark.text.language import SUPPORTED
@@ -22,7 +23,7 @@ def dated_posts(posts: DataFrame, time_zone: str) -> DataFrame:
     return posts.withColumns(
         {
             "is_usable": F.col("created_at").isNotNull() & F.col("lang").isin(*SUPPORTED),
-            "text": F.substring("text", 1, MAX_CHARACTERS),
+            "text": unsigned_text().substr(1, MAX_CHARACTERS),
             "terms": F.slice("terms", 1, _MAX_TERMS),
             "period": local_day(F.col("created_at"), time_zone),
             "hour": hour_of_day(posts, time_zone),

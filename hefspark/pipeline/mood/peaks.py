@@ -11,7 +11,7 @@ import pandas as pd
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS, best_examples
+from hefspark.corpus.example_posts import best_examples, example_text
 from hefspark.corpus.repeats import repeat_key
 from hefspark.corpus.term_counts import grams, lookup, to_pandas
 from hefspark.pipeline.author_words import author_words
@@ -139,7 +139,7 @@ def _named(peaks: pd.DataFrame, there: DataFrame, posts: DataFrame, seed: int) -
         return peaks.assign(name="", examples=None)
     shares = {key: peaks[key] for key in _KEYS} | {"share": _READ_POSTS / peaks["matches"]}
     drawn = there.where("shows").join(lookup(there.sparkSession, **shares), _KEYS)
-    text = F.substring("text", 1, EXAMPLE_CHARACTERS).alias("text")
+    text = example_text()
     columns = (*_KEYS, "id", "utterance", "terms", WORDS)
     sample = to_pandas(drawn.where(is_drawn(F.col("share"), seed)).select(*columns, text))
     sample = sample.sort_values("id").drop_duplicates([*_KEYS, "utterance"])

@@ -8,7 +8,7 @@ import pandas as pd
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from hefspark.corpus.example_posts import EXAMPLE_CHARACTERS
+from hefspark.corpus.example_posts import example_text
 from hefspark.corpus.term_counts import lookup, to_pandas
 from hefspark.errors import InputError
 from hefspark.settings import Settings
@@ -94,7 +94,7 @@ def heaviest_posts(posts: DataFrame, words: pd.DataFrame, users: pd.DataFrame) -
     top = to_pandas(ranked.where(F.col("rank") <= 10 * _HEAVIEST_POSTS))
     top = top.sort_values(["target", "rank", "weight"]).drop_duplicates(["target", "weight"])
     top = top.groupby(["target", top["weight"] > 0]).head(_HEAVIEST_POSTS)
-    text = F.substring("text", 1, EXAMPLE_CHARACTERS).alias("text")
+    text = example_text()
     texts = posts.where(F.col("id").isin(list(top["id"]))).select("id", "utterance", text)
     top = top.merge(to_pandas(texts).sort_values("text").drop_duplicates(["id", "utterance"]))
     top = top.sort_values(["target", "weight"], ascending=[True, False], ignore_index=True)
