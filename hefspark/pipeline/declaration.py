@@ -60,7 +60,7 @@ class Declaration:
         `cache_key` is whatever else decides the result, such as the ids of stored `inputs`.
         """
         chosen = {file.name: (files or {})[file] for file in self.files}
-        given = {name: _places(file) for name, file in chosen.items()}
+        given = {name: given_places(file) for name, file in chosen.items()}
         contents = {name: list(map(_state, places)) for name, places in given.items()}
         if any(map(is_frame, chosen.values())):  # nothing tells whether two hold the same rows
             cache_key = uuid.uuid4()
@@ -103,7 +103,8 @@ def _value(settings: Settings, key: str) -> object:
     return getattr(value, inner) if inner else value
 
 
-def _places(given: Any) -> list[Location]:
+def given_places(given: Any) -> list[Location]:
+    """The places that an argument names. A frame, or None, names none."""
     return [] if given is None or is_frame(given) else named_places(given)
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import pandas as pd
-from pyspark.sql import DataFrame
-
 from hefspark.corpus.source import PostInput, PostSource
+from hefspark.pipeline.declaration import given_places
 from hefspark.pipeline.fit import fit, load_sources
 from hefspark.pipeline.prepare import prepare
 from hefspark.pipeline.result import out_folder
@@ -16,7 +14,7 @@ from hefspark.pipeline.score import STAGE_FOLDERS, scores_output, stage_scores
 from hefspark.pipeline.topics import topics
 from hefspark.settings import Settings
 from hefspark.spark.progress import step
-from hefspark.store.locations import Location, Place, named_places
+from hefspark.store.locations import Place
 from hefspark.store.output import Workspace
 from hefspark.tables import TableInput
 
@@ -35,7 +33,8 @@ def run(
     chosen, output = settings or Settings(), scores_output(out_folder(out))
     corpus_folder, topics_folder, model_folder = (output.folder / name for name in STAGE_FOLDERS)
     own, described = load_sources(labels, aspects, chosen)  # so that a bad file fails at once
-    with output.held(_places(inputs, labels, aspects)):
+    read = [place for given in (inputs, labels, aspects) for place in given_places(given)]
+    with output.held(read):
         prepared = prepare(inputs, corpus_folder, chosen)
         learned = topics(prepared, topics_folder, chosen)
         fitted = fit(learned, own, model_folder, chosen, aspects=described)
@@ -51,8 +50,3 @@ def run(
 
     cache_key = [stage["id"] for stage in (prepared, learned, fitted)]
     return REPORTED.produce(RunResult, output, write, chosen, cache_key=cache_key)
-
-
-def _places(*inputs: PostInput | None) -> list[Location]:
-    paths = (given for given in inputs if not isinstance(given, DataFrame | pd.DataFrame | None))
-    return [place for given in paths for place in named_places(given)]
